@@ -1,0 +1,58 @@
+import { engineName, findEngine } from './engines.js';
+import { readReport, report } from './page/report.js';
+import { startSession } from './webdriver.js';
+
+/**
+ * Starts the browser named by `BROWSER`: chromium (default), firefox or webkit.
+ *
+ * A session runs one command at a time. For tabs to work at once, start the work in each without awaiting it,
+ * keep its promise in a global, and collect it with a second `run`.
+ */
+export async function launchBrowser({ engine = engineName, scriptTimeout = 120_000 } = {}) {
+  const { send, version, end } = await startSession(findEngine(engine), scriptTimeout);
+  // The first tab stays blank: closing the last one would end the session.
+  const blank = await send('GET', '/window');
+  let current = blank;
+  let queue = Promise.resolve();
+
+  function sendTo(handle, method, path, body) {
+    const result = queue.then(async () => {
+      if (current !== handle) await send('POST', '/window', { handle });
+      current = handle;
+      return send(method, path, body);
+    });
+    queue = result.catch(() => {});
+    return result;
+  }
+
+  return {
+    version,
+    close: end,
+    async openTab(url) {
+      const { handle } = await sendTo(blank, 'POST', '/window/new', { type: 'tab' });
+      const tab = createTab((...command) => sendTo(handle, ...command));
+      await tab.goto(url);
+      return tab;
+    },
+  };
+}
+
+function createTab(send) {
+  return {
+    goto: (url) => send('POST', '/url', { url }),
+    reload: () => send('POST', '/refresh', {}),
+    back: () => send('POST', '/back', {}),
+    close: () => send('DELETE', '/window'),
+    resize: (width, height) => send('POST', '/window/rect', { width, height }),
+    screenshot: async () => Buffer.from(await send('GET', '/screenshot'), 'base64'),
+    async click(selector) {
+      const element = await send('POST', '/element', { using: 'css selector', value: selector });
+      await send('POST', `/element/${Object.values(element)[0]}/click`, {});
+    },
+    /** Runs a function in the page. It sees none of the caller's variables; arguments and result travel as JSON. */
+    async run(action, ...args) {
+      const script = `(${report})(${action}, arguments[0]).then(arguments[1])`;
+      return readReport(await send('POST', '/execute/async', { script, args: [JSON.stringify(args)] }));
+    },
+  };
+}

@@ -1,0 +1,53 @@
+import { execFileSync } from 'node:child_process';
+
+const asRoot = process.getuid?.() === 0;
+
+/** How to start each engine's WebDriver server, and what to ask of it. */
+const ENGINES = {
+  chromium: () => ({
+    command: (port) => [onPath('chromedriver'), `--port=${port}`],
+    capabilities: {
+      'goog:chromeOptions': {
+        binary: onPath('chromium', 'chromium-browser', 'google-chrome'),
+        args: [
+          '--headless',
+          '--disable-background-networking',
+          '--disable-component-update',
+          '--disable-dev-shm-usage',
+          '--disable-gpu',
+          '--js-flags=--expose-gc',
+          ...(asRoot ? ['--no-sandbox'] : []),
+        ],
+        // A connection opened ahead of need counts as reused, so a request that is reset on it would be resent.
+        prefs: { 'net.network_prediction_options': 2 },
+      },
+    },
+  }),
+  firefox: () => ({
+    command: (port) => [onPath('geckodriver'), `--port=${port}`, '--websocket-port=0'],
+    capabilities: {
+      'moz:firefoxOptions': { binary: onPath('firefox', 'firefox-esr'), args: ['-headless'] },
+    },
+  }),
+  webkit: () => ({
+    command: (port) => [onPath('xvfb-run'), '-a', onPath('WebKitWebDriver'), `--port=${port}`],
+    // With no options the driver starts the MiniBrowser that was built with it, which is not on PATH.
+    capabilities: {},
+  }),
+};
+
+export const engineName = process.env.BROWSER ?? 'chromium';
+
+export function findEngine(name) {
+  if (!Object.hasOwn(ENGINES, name)) {
+    throw new Error(`BROWSER is "${name}". It accepts: ${Object.keys(ENGINES).join(', ')}`);
+  }
+  return ENGINES[name]();
+}
+
+function onPath(...names) {
+  const script = 'for name; do command -v "$name" && break; done; true';
+  const path = execFileSync('sh', ['-c', script, 'sh', ...names], { encoding: 'utf8' }).trim();
+  if (!path) throw new Error(`The browser tests need ${names.join(' or ')} on PATH`);
+  return path;
+}

@@ -1,0 +1,35 @@
+// The globals that a function passed to `run` can use, in a tab or a worker.
+import * as library from '/dist/index.js';
+import { describeError, settle } from './settle.js';
+import { sleep, until } from './until.js';
+import { startWorker } from './workers.js';
+
+const uncaught = [];
+addEventListener('error', (event) => uncaught.push(event.error?.stack ?? event.message));
+addEventListener('unhandledrejection', ({ reason }) => uncaught.push(`Unhandled ${reason}\n${reason?.stack}`));
+
+const warnings = [];
+console.warn = (...parts) => warnings.push(parts.join(' '));
+
+/** Makes the client `api`, whose events collect in `events`. */
+function useClient(config) {
+  const events = [];
+  const api = library.createClient(config);
+  api.on('*', (event) => events.push(event));
+  Object.assign(globalThis, { api, events });
+}
+
+const calls = [];
+
+function startCall(kind, input, init) {
+  const controller = new AbortController();
+  const call = { controller, pending: true };
+  const send = kind === 'json' ? api.json : api;
+  call.result = settle(send(input, { ...init, signal: controller.signal })).finally(() => {
+    call.pending = false;
+  });
+  return calls.push(call) - 1;
+}
+
+Object.assign(globalThis, library, { calls, uncaught, warnings, workers: [] });
+Object.assign(globalThis, { describeError, settle, sleep, startCall, startWorker, until, useClient });

@@ -1,0 +1,14 @@
+const PATIENCE = 15_000;
+
+export const sleep = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
+
+/** Resolves with the condition's first truthy value. Works in Node, pages and workers. */
+export async function until(condition) {
+  const deadline = Date.now() + PATIENCE;
+  for (;;) {
+    const value = await condition();
+    if (value) return value;
+    if (Date.now() > deadline) throw new Error(`Gave up waiting for ${condition}`);
+    await sleep(10);
+  }
+}

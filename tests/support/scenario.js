@@ -1,0 +1,85 @@
+import assert from 'node:assert/strict';
+import { join } from 'node:path';
+import { after, test } from 'node:test';
+import { startServer } from '../../www/server/index.js';
+import { launchBrowser } from './browser.js';
+import { readReport } from './page/report.js';
+import { remoteClient } from './remote-client.js';
+
+const PAGE = '/page/';
+const usedOrigins = new Set();
+
+// One browser per process. With `--test-isolation=none`, that is one for the whole suite.
+let launching;
+after(async () => (await launching)?.close());
+
+export function sharedBrowser() {
+  launching ??= launchBrowser({ scriptTimeout: 30_000 });
+  return launching;
+}
+
+/** A browser test. Its body gets a stage of its own, and an uncaught error in any tab or worker fails it. */
+export function scenario(name, ...rest) {
+  const body = rest.pop();
+  const [{ mounts, keepAlive, ...options } = {}] = rest;
+  test(name, options, () => onStage(body, { mounts, keepAlive }));
+}
+
+/** Gives `body` a fault server on an origin with empty storage, one open `tab`, `openTab` and `openWorker`. */
+export async function onStage(body, { mounts, keepAlive = false } = {}) {
+  const browser = await sharedBrowser();
+  const server = await startOnNewOrigin({
+    keepAlive,
+    mounts: { ...mounts, [PAGE]: join(import.meta.dirname, 'page') },
+  });
+  const tabs = new Set();
+  const workers = [];
+  const errors = [];
+  const collectErrors = async (realm) => errors.push(...(await realm.run(() => globalThis.uncaught?.splice(0) ?? [])));
+
+  async function openTab() {
+    const page = await browser.openTab(server.origin + PAGE);
+    const tab = { ...page, ...remoteClient(page.run) };
+    for (const leave of ['goto', 'reload', 'close']) {
+      tab[leave] = async (...args) => {
+        await collectErrors(page);
+        if (leave === 'close') tabs.delete(tab);
+        await page[leave](...args);
+      };
+    }
+    tabs.add(tab);
+    return tab;
+  }
+
+  async function openWorker(tab) {
+    const id = await tab.run(async () => workers.push(await startWorker()) - 1);
+    const relay = (id, action, args) => workers[id](action, args);
+    const run = async (action, ...args) => readReport(await tab.run(relay, id, `${action}`, JSON.stringify(args)));
+    workers.push(remoteClient(run));
+    return workers.at(-1);
+  }
+
+  try {
+    await body({ server, tab: await openTab(), openTab, openWorker });
+    for (const worker of workers) await collectErrors(worker);
+  } finally {
+    try {
+      for (const tab of tabs) await tab.close();
+    } finally {
+      await server.close();
+    }
+  }
+  assert.deepEqual(errors, [], 'uncaught errors in the browser');
+}
+
+// The system may hand out a port twice, and with it an earlier test's storage.
+async function startOnNewOrigin(options) {
+  for (;;) {
+    const server = await startServer(options);
+    if (!usedOrigins.has(server.origin)) {
+      usedOrigins.add(server.origin);
+      return server;
+    }
+    await server.close();
+  }
+}
