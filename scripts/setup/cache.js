@@ -1,7 +1,7 @@
 // Tools take minutes to install, so they live in a per-user cache that every checkout shares.
-import { existsSync, mkdirSync, mkdtempSync, rmSync, symlinkSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, rmSync, symlinkSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { basename, join, resolve } from 'node:path';
+import { join, resolve } from 'node:path';
 import { prependToPath, run } from '../shell.js';
 
 const cache = resolve(
@@ -26,18 +26,32 @@ export function installFromCondaForge(folder, packages) {
 // The name is a link because a conda environment cannot be moved.
 function installWhole(name, install) {
   console.error(`Installing ${name} in ${cache}`);
+  const prefix = `.${name}-by-`;
   mkdirSync(cache, { recursive: true });
-  const staging = mkdtempSync(join(cache, `.${name}-`));
-  // Ctrl-C then ends only the installer, which leaves this process alive to clear up.
-  const outliveInterrupt = () => {};
-  process.on('SIGINT', outliveInterrupt);
+  removeAbandoned(prefix);
+  const staging = prefix + process.pid;
+  mkdirSync(join(cache, staging));
   try {
-    install(join(staging, name));
-    symlinkSync(join(basename(staging), name), join(cache, name));
+    install(join(cache, staging, name));
+    symlinkSync(join(staging, name), join(cache, name));
   } catch (error) {
-    rmSync(staging, { recursive: true, force: true });
+    rmSync(join(cache, staging), { recursive: true, force: true });
     if (error.code !== 'EEXIST') throw error;
-  } finally {
-    process.off('SIGINT', outliveInterrupt);
+  }
+}
+
+function removeAbandoned(prefix) {
+  for (const entry of readdirSync(cache).filter((entry) => entry.startsWith(prefix))) {
+    const installer = Number(entry.slice(prefix.length));
+    if (installer === process.pid || !isRunning(installer))
+      rmSync(join(cache, entry), { recursive: true, force: true });
+  }
+}
+
+function isRunning(pid) {
+  try {
+    return process.kill(pid, 0);
+  } catch {
+    return false;
   }
 }
