@@ -44,6 +44,8 @@ function createTab(send) {
     back: () => send('POST', '/back', {}),
     close: () => send('DELETE', '/window'),
     resize: (width, height) => send('POST', '/window/rect', { width, height }),
+    /** A DevTools protocol command, for what WebDriver cannot do. Chromium only. */
+    devtools: (cmd, params = {}) => send('POST', '/goog/cdp/execute', { cmd, params }),
     screenshot: async () => Buffer.from(await send('GET', '/screenshot'), 'base64'),
     async click(selector) {
       const element = await send('POST', '/element', { using: 'css selector', value: selector });

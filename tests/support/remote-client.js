@@ -20,6 +20,10 @@ export function remoteClient(run) {
     json: (input, init = {}) => run((input, init) => settle(api.json(input, init)), input, init),
     startFetch: (input, init) => start('fetch', input, init),
     startJson: (input, init) => start('json', input, init),
+    /** Waits until IndexedDB or localStorage holds this text, since saving goes on after the answer. */
+    stored: (text) => run((text) => until(async () => (await storedText()).includes(text)), text),
+    breakerBecomes: (dependency, state) =>
+      run((name, state) => until(() => api.snapshot()[name]?.breaker === state), dependency, state),
     events: (type) => run((type) => events.filter((event) => event.type === type), type),
     /** Waits for an event of this type that has these fields. */
     event: (type, fields = {}) =>

@@ -9,8 +9,9 @@ export async function reply(response, { status, headers, json, body }, { cut, st
   response.setHeader('content-type', body === undefined ? 'application/json' : 'text/plain; charset=utf-8');
   // Browsers hold back the first kilobyte of a text body to guess its type.
   response.setHeader('x-content-type-options', 'nosniff');
-  // A cut body goes in chunks, because WebKitGTK accepts one that falls short of its Content-Length.
-  if (!endless && !cut) response.setHeader('content-length', bytes.length);
+  // WebKitGTK takes a short body for a whole one if the close was announced.
+  if (cut) response.setHeader('connection', 'keep-alive');
+  if (!endless) response.setHeader('content-length', bytes.length);
   response.writeHead(status, headers);
 
   if (cut || stall) return response.write(bytes.subarray(0, bytes.length >> 1));

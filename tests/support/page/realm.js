@@ -1,6 +1,7 @@
 // The globals that a function passed to `run` can use, in a tab or a worker.
 import * as library from '/dist/index.js';
 import { describeError, settle } from './settle.js';
+import { storedText } from './storage.js';
 import { sleep, until } from './until.js';
 import { startWorker } from './workers.js';
 
@@ -32,4 +33,4 @@ function startCall(kind, input, init) {
 }
 
 Object.assign(globalThis, library, { calls, uncaught, warnings, workers: [] });
-Object.assign(globalThis, { describeError, settle, sleep, startCall, startWorker, until, useClient });
+Object.assign(globalThis, { describeError, settle, sleep, startCall, startWorker, storedText, until, useClient });
