@@ -53,8 +53,9 @@ function createTab(send) {
     },
     /** Runs a function in the page. It sees none of the caller's variables; arguments and result travel as JSON. */
     async run(action, ...args) {
-      const script = `(${report})(${action}, arguments[0]).then(arguments[1])`;
-      return readReport(await send('POST', '/execute/async', { script, args: [JSON.stringify(args)] }));
+      // Chromium hides the unhandled rejections of a driver's code, so the page's own `report` is used if it has one.
+      const script = `(globalThis.report ?? ${report})(arguments[0], arguments[1]).then(arguments[2])`;
+      return readReport(await send('POST', '/execute/async', { script, args: [`${action}`, JSON.stringify(args)] }));
     },
   };
 }

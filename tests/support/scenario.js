@@ -8,6 +8,8 @@ import { remoteClient } from './remote-client.js';
 
 const PAGE = '/page/';
 const usedOrigins = new Set();
+// Navigating a tab costs far less than opening one.
+const spareTabs = [];
 
 // One browser per process. With `--test-isolation=none`, that is one for the whole suite.
 let launching;
@@ -32,23 +34,36 @@ export async function onStage(body, { mounts, keepAlive = false } = {}) {
     keepAlive,
     mounts: { ...mounts, [PAGE]: join(import.meta.dirname, 'page') },
   });
-  const tabs = new Set();
+  const pages = new Set();
+  const emulating = new Set();
   const workers = [];
   const errors = [];
   const collectErrors = async (realm) => errors.push(...(await realm.run(() => globalThis.uncaught?.splice(0) ?? [])));
 
   async function openTab() {
-    const page = await browser.openTab(server.origin + PAGE);
+    const page = spareTabs.pop() ?? (await browser.openTab('about:blank'));
+    pages.add(page);
+    await page.goto(server.origin + PAGE);
     const tab = { ...page, ...remoteClient(page.run) };
+    tab.devtools = (...command) => {
+      emulating.add(page);
+      return page.devtools(...command);
+    };
     for (const leave of ['goto', 'reload', 'close']) {
       tab[leave] = async (...args) => {
         await collectErrors(page);
-        if (leave === 'close') tabs.delete(tab);
+        if (leave === 'close') pages.delete(page);
         await page[leave](...args);
       };
     }
-    tabs.add(tab);
     return tab;
+  }
+
+  async function retire(page) {
+    await collectErrors(page);
+    if (emulating.has(page)) return page.close();
+    await page.goto(`${server.origin}${PAGE}blank.html`);
+    spareTabs.push(page);
   }
 
   async function openWorker(tab) {
@@ -64,7 +79,7 @@ export async function onStage(body, { mounts, keepAlive = false } = {}) {
     for (const worker of workers) await collectErrors(worker);
   } finally {
     try {
-      for (const tab of tabs) await tab.close();
+      for (const page of pages) await retire(page);
     } finally {
       await server.close();
     }

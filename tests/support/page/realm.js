@@ -1,5 +1,6 @@
 // The globals that a function passed to `run` can use, in a tab or a worker.
 import * as library from '/dist/index.js';
+import { report } from './report.js';
 import { describeError, settle } from './settle.js';
 import { storedText } from './storage.js';
 import { sleep, until } from './until.js';
@@ -15,10 +16,13 @@ console.warn = (...parts) => warnings.push(parts.join(' '));
 /** Makes the client `api`, whose events collect in `events`. */
 function useClient(config) {
   const events = [];
-  const api = library.createClient(config);
+  const api = createClient(config);
   api.on('*', (event) => events.push(event));
   Object.assign(globalThis, { api, events });
 }
+
+// Chromium reuses compiled code between pages, and an `import()` in it would ask an earlier test's origin.
+const load = (path) => import(path);
 
 const calls = [];
 
@@ -33,4 +37,14 @@ function startCall(kind, input, init) {
 }
 
 Object.assign(globalThis, library, { calls, uncaught, warnings, workers: [] });
-Object.assign(globalThis, { describeError, settle, sleep, startCall, startWorker, storedText, until, useClient });
+Object.assign(globalThis, {
+  describeError,
+  report,
+  settle,
+  sleep,
+  startCall,
+  startWorker,
+  storedText,
+  until,
+  useClient,
+});

@@ -1,5 +1,3 @@
-import { ResilienceError } from '/dist/index.js';
-
 /** Describes how a call ended, as plain data: `{ rejected }`, or the answer with its `resilience` fields. */
 export async function settle(call) {
   try {

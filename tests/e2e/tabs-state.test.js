@@ -1,0 +1,119 @@
+import { arrived, assert, assertRequests, failsAs, has, held, scenario, until } from '../support/index.js';
+import { answerOnce, OUTAGE, saving, signIn, useAccount } from '../support/saved-copies.js';
+import { needsNewToken, useExpiredToken } from '../support/sign-in.js';
+
+scenario('a pause holds in every tab, and every call is answered after it', async ({ server, tab, openTab }) => {
+  const other = await openTab();
+  server.route('/busy', [{}, { status: 429, headers: { 'retry-after': '1' } }, {}]);
+  for (const each of [tab, other]) await each.useClient();
+  await other.json('/busy');
+  const calls = [await tab.startJson('/busy')];
+  await other.event('pause');
+  for (const each of [tab, other, other]) calls.push(await each.startJson('/busy'));
+  for (const call of calls) has(await call.result(), { status: 200 });
+  const [, refused, ...later] = server.requests('/busy');
+  assert.deepEqual(
+    later.map(({ time }) => time - refused.time >= 995),
+    Array(4).fill(true),
+  );
+});
+
+scenario('a pause outlasts a reload', async ({ server, tab }) => {
+  server.route('/busy', { status: 429, headers: { 'retry-after': '50' } });
+  const config = { defaults: { timeout: { total: '5s' } } };
+  await tab.useClient(config);
+  await tab.fetch('/busy');
+  await tab.reload();
+  await tab.useClient(config);
+  failsAs(await tab.fetch('/busy'), 'rate-limited');
+});
+
+for (const storage of ['indexeddb', 'localstorage', 'memory']) {
+  scenario(
+    `${storage}: invalidate() and forget() reach the copies of another tab`,
+    async ({ server, tab, openTab }) => {
+      const other = await openTab();
+      for (const each of [tab, other]) await useAccount(each, 'ann', saving({ scope: 'user', storage }));
+      for (const path of ['/news', '/inbox']) await answerOnce({ server, tab: other }, path);
+      has(await other.fetch('/news'), { source: 'cache' });
+      await tab.run(() => api.invalidate('/news'));
+      await until(async () => (await other.fetch('/news')).status === 503);
+      has(await other.fetch('/inbox'), { source: 'cache' });
+      await tab.run(() => api.forget('ann'));
+      await until(async () => (await other.fetch('/inbox')).status === 503);
+    },
+  );
+}
+
+scenario('a worker is answered by a copy that its page saved', async (stage) => {
+  const { tab, openWorker } = stage;
+  const worker = await openWorker(tab);
+  for (const realm of [tab, worker]) await realm.useClient(saving());
+  await answerOnce(stage, '/stats');
+  await tab.stored('kept');
+  has(await worker.json('/stats'), { data: 'kept', source: 'cache' });
+});
+
+/** Has two tabs meet a 401 while the first one's refresh is answered with `step`. */
+async function refreshInFirstTab({ server, tab, openTab }, step) {
+  const other = await openTab();
+  server.route('/me', needsNewToken);
+  server.route('/token', [step, { json: 'new' }]);
+  for (const each of [tab, other]) await useExpiredToken(each);
+  await tab.startJson('/me');
+  await arrived(server, '/token');
+  const waiting = await other.startJson('/me');
+  await other.run(() => until(async () => (await navigator.locks.query()).pending.length > 0));
+  assertRequests(server, '/token', 1);
+  return waiting;
+}
+
+scenario('tabs refresh one at a time, and the second uses the token of the first', async (stage) => {
+  const renewal = held({ json: 'new' });
+  const waiting = await refreshInFirstTab(stage, renewal.step);
+  renewal.release();
+  has(await waiting.result(), { status: 200 });
+  assertRequests(stage.server, '/token', 1);
+});
+
+scenario('a tab that closes while it holds the refresh hands it on', async (stage) => {
+  const waiting = await refreshInFirstTab(stage, { hang: true });
+  await stage.tab.close();
+  has(await waiting.result(), { status: 200 });
+  assertRequests(stage.server, '/token', 2);
+});
+
+scenario(
+  'after a newer sign-in elsewhere, a tab saves nothing and sends nothing queued until it agrees',
+  async ({ server, tab, openTab }) => {
+    const other = await openTab();
+    const config = { defaults: { ...saving({ scope: 'user' }).defaults, bulkhead: { limit: 1 } } };
+    const first = held();
+    server.route('/notes', [first.step, {}]);
+    for (const each of [tab, other]) {
+      await useAccount(each, 'ann', config);
+      await each.json('/api/ping');
+    }
+    await tab.startJson('/notes', { method: 'POST' });
+    const queued = await tab.startJson('/notes', { method: 'POST' });
+
+    await signIn(other, 'bob');
+    await other.json('/api/ping');
+    // Messages between tabs keep their order, so once this one is in, the sign-in is too.
+    await other.run(() => api.breaker('/marker').isolate());
+    await tab.event('breaker');
+    first.release();
+    failsAs(await queued.result(), 'user-changed', { outcome: 'not-sent' });
+    assertRequests(server, '/notes', 1);
+
+    server.route('/inbox', { json: 'sent with the cookie of bob' });
+    await tab.json('/inbox');
+    server.route('/inbox', OUTAGE);
+    assert.equal((await tab.json('/inbox')).data, undefined);
+
+    await signIn(tab, 'bob');
+    await answerOnce({ server, tab }, '/inbox');
+    has(await tab.json('/inbox'), { data: 'kept', source: 'cache' });
+    assert.doesNotMatch(await tab.run(() => storedText()), /cookie of bob/);
+  },
+);

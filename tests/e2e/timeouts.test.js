@@ -1,0 +1,90 @@
+import { assert, assertRequests, failsAs, has, hungUp, QUICK, scenario, sleep } from '../support/index.js';
+
+scenario('an attempt that times out is aborted, and the next has a fresh signal', async ({ server, tab }) => {
+  server.route('/slow', [{ hang: true }, {}]);
+  await tab.useClient({ defaults: { ...QUICK, timeout: { attempt: 400 } } });
+  has(await tab.fetch('/slow'), { status: 200, attempts: 2 });
+  await hungUp(server, '/slow');
+});
+
+scenario('the total timeout ends a hanging call, and its message names the option', async ({ server, tab }) => {
+  server.route('/slow', { hang: true });
+  await tab.useClient({ defaults: { timeout: { total: '0.4s' } } });
+  const startedAt = Date.now();
+  const result = await tab.fetch('/slow');
+  assert.ok(Date.now() - startedAt >= 390);
+  failsAs(result, 'timeout', { attempts: 1, dependency: `${server.origin}/slow` });
+  assert.match(result.rejected.message, /timeout\.total/);
+  await hungUp(server, '/slow');
+});
+
+scenario('the last attempt gets all the time that is left', async ({ server, tab }) => {
+  server.route('/slow', { delay: 300 });
+  await tab.useClient({ defaults: { retry: { attempts: 2, baseDelay: 1 }, timeout: { attempt: 50 } } });
+  has(await tab.fetch('/slow'), { status: 200, attempts: 2 });
+  has(await tab.fetch('/slow', { method: 'POST' }), { status: 200, attempts: 1 });
+});
+
+scenario('false, and a limit too long for a timer, do not fire at once', async ({ server, tab }) => {
+  server.route('/slow', { delay: 50 });
+  await tab.useClient();
+  for (const limit of [false, '30d', 2 ** 31]) {
+    const policy = { timeout: { total: limit, attempt: limit, idle: limit } };
+    has(await tab.json('/slow', { policy }), { status: 200, attempts: 1 });
+  }
+});
+
+scenario('every whole-body reader of a stalled body gets timeout', async ({ server, tab }) => {
+  server.route('/stall', {
+    stall: true,
+    body: 'a=1&b=2',
+    headers: { 'content-type': 'application/x-www-form-urlencoded' },
+  });
+  await tab.useClient({ defaults: { timeout: { idle: 100 } } });
+  const readers = ['text', 'json', 'blob', 'arrayBuffer', 'bytes', 'formData'];
+  for (const [index, reader] of readers.entries()) {
+    const error = await tab.run(async (reader) => (await api('/stall'))[reader]().catch(describeError), reader);
+    has({ reader, ...error }, { reader, code: 'timeout' });
+    assert.match(error.message, /timeout\.idle/);
+    await hungUp(server, '/stall', index);
+  }
+});
+
+scenario('a reader of a cut body gets network', async ({ server, tab }) => {
+  server.route('/cut', { cut: true });
+  await tab.useClient();
+  failsAs(await tab.fetch('/cut'), 'network');
+  assertRequests(server, '/cut', 1);
+});
+
+scenario('a body that keeps coming outlasts every limit once the Response is handed over', async ({ server, tab }) => {
+  const body = 'x'.repeat(60);
+  server.route('/drip', { trickle: 25, body });
+  await tab.useClient({ defaults: { timeout: { total: '1s', attempt: '1s', idle: '1s' } } });
+  has(await tab.fetch('/drip'), { text: body, attempts: 1 });
+});
+
+scenario('the total timeout does cover the body under json()', async ({ server, tab }) => {
+  server.route('/drip', { endless: 20, body: ' ' });
+  await tab.useClient({ defaults: { timeout: { total: 400 } } });
+  failsAs(await tab.json('/drip'), 'timeout');
+  await hungUp(server, '/drip');
+});
+
+scenario('idle counts only while the body is being read', async ({ tab }) => {
+  await tab.useClient({ defaults: { timeout: { idle: 300 } } });
+  const data = await tab.run(async () => {
+    const response = await api('/api/ping');
+    await sleep(400);
+    return response.json();
+  });
+  assert.deepEqual(data, { pong: true });
+});
+
+scenario('a streamed body is guarded when the caller sets idle', async ({ server, tab }) => {
+  server.route('/stall', { stall: true });
+  await tab.useClient({ defaults: { timeout: { idle: 100 } } });
+  const error = await tab.run(async () => (await api('/stall')).body.pipeTo(new WritableStream()).catch(describeError));
+  has(error, { code: 'timeout' });
+  await hungUp(server, '/stall');
+});

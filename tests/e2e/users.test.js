@@ -1,0 +1,121 @@
+import { arrived, assert, assertRequests, failsAs, has, held, LONG, QUICK, scenario } from '../support/index.js';
+import { answerOnce, OUTAGE, saving, signIn, useAccount } from '../support/saved-copies.js';
+
+const perUser = saving({ scope: 'user' });
+
+scenario("after a change of user in an outage, nothing of the first user's is served", async (stage) => {
+  const { tab } = stage;
+  await useAccount(tab, 'ann', perUser);
+  await answerOnce(stage, '/inbox', { json: 'for ann', headers: { 'cache-control': 'private' } });
+  await tab.stored('for ann');
+  for (const account of [null, 'bob']) {
+    await signIn(tab, account);
+    failsAs(await tab.json('/inbox'), 'http');
+  }
+  await tab.reload();
+  await useAccount(tab, 'bob', perUser);
+  failsAs(await tab.json('/inbox'), 'http');
+  failsAs(await tab.json('/inbox', { policy: saving().defaults }), 'http');
+  await signIn(tab, 'ann');
+  has(await tab.json('/inbox'), { data: 'for ann', source: 'cache' });
+});
+
+scenario('nothing is saved while nobody is signed in', async (stage) => {
+  await useAccount(stage.tab, null, perUser);
+  has(await answerOnce(stage, '/inbox'), { status: 200 });
+  failsAs(await stage.tab.json('/inbox'), 'http');
+});
+
+scenario("the user scope does not trust the browser's HTTP cache", async ({ server, tab }) => {
+  const headers = { 'cache-control': 'private, max-age=600' };
+  server.route('/inbox', [
+    { json: 'for ann', headers },
+    { json: 'for bob', headers },
+  ]);
+  await useAccount(tab, 'ann', perUser);
+  await tab.json('/inbox');
+  await signIn(tab, 'bob');
+  has(await tab.json('/inbox'), { data: 'for bob' });
+});
+
+scenario('a queued write and a retry are not sent for the next user', async ({ server, tab }) => {
+  const first = held(OUTAGE);
+  server.route('/notes', [first.step, {}]);
+  await useAccount(tab, 'ann', { defaults: { ...QUICK, bulkhead: { limit: 1 } } });
+  const retried = await tab.startJson('/notes?a', { method: 'PUT' });
+  const queued = await tab.startJson('/notes?b', { method: 'POST' });
+  await arrived(server, '/notes');
+  await signIn(tab, 'bob');
+  first.release();
+  failsAs(await retried.result(), 'user-changed', { outcome: 'unknown' });
+  failsAs(await queued.result(), 'user-changed', { outcome: 'not-sent' });
+  assertRequests(server, '/notes', 1);
+});
+
+scenario('a read in flight during a change of user is not delivered, shared or saved', async ({ server, tab }) => {
+  const answer = held({ json: 'for ann' });
+  server.route('/inbox', [answer.step, OUTAGE]);
+  await useAccount(tab, 'ann', { defaults: { ...perUser.defaults, coalesce: true } });
+  const anns = await tab.startJson('/inbox');
+  await arrived(server, '/inbox');
+  await signIn(tab, 'bob');
+  const bobs = await tab.startJson('/inbox');
+  answer.release();
+  failsAs(await anns.result(), 'user-changed');
+  failsAs(await bobs.result(), 'http');
+  failsAs(await tab.json('/inbox'), 'http');
+});
+
+scenario("a read that fails after a change of user does not get the first user's copy", async (stage) => {
+  const { server, tab } = stage;
+  await useAccount(tab, 'ann', saving({ scope: 'user', after: LONG }));
+  await answerOnce(stage, '/inbox');
+  const failure = held(OUTAGE);
+  server.route('/inbox', failure.step);
+  const call = await tab.startJson('/inbox');
+  await arrived(server, '/inbox', 2);
+  await signIn(tab, 'bob');
+  failure.release();
+  failsAs(await call.result(), 'user-changed');
+});
+
+scenario("a user's copy outlives their token, and no token is stored", async (stage) => {
+  const { tab } = stage;
+  await tab.useClient((config) => {
+    globalThis.token = 'secret-one';
+    return { ...config, user: () => 'ann', headers: { 'x-api-key': 'secret-key' }, auth: { token: () => token } };
+  }, perUser);
+  await answerOnce(stage, '/inbox');
+  await tab.stored('kept');
+  await tab.run(() => {
+    token = 'secret-two';
+  });
+  has(await tab.json('/inbox'), { source: 'cache' });
+  assert.doesNotMatch(await tab.run(() => storedText()), /secret-/);
+});
+
+scenario("forget() erases one user's copies and keeps the rest", async (stage) => {
+  const { tab } = stage;
+  await useAccount(tab, 'ann', perUser);
+  await answerOnce(stage, '/inbox', { json: 'for ann' });
+  await signIn(tab, 'bob');
+  await answerOnce(stage, '/inbox', { json: 'for bob' });
+  await tab.stored('for ann');
+  await tab.run(() => api.forget('ann'));
+  assert.doesNotMatch(await tab.run(() => storedText()), /for ann/);
+  has(await tab.json('/inbox'), { data: 'for bob' });
+  await signIn(tab, 'ann');
+  failsAs(await tab.json('/inbox'), 'http');
+});
+
+scenario('an answer in flight during forget() does not bring the data back', async ({ server, tab }) => {
+  const answer = held({ json: 'for ann' });
+  server.route('/inbox', [answer.step, OUTAGE]);
+  await useAccount(tab, 'ann', perUser);
+  const call = await tab.startJson('/inbox');
+  await arrived(server, '/inbox');
+  await tab.run(() => api.forget('ann'));
+  answer.release();
+  await call.result();
+  failsAs(await tab.json('/inbox'), 'http');
+});
