@@ -1,0 +1,69 @@
+import { execFile } from 'node:child_process';
+import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { dirname, join } from 'node:path';
+import { promisify } from 'node:util';
+import { transformSync } from 'esbuild';
+
+export const checkout = join(import.meta.dirname, '../..');
+export const execute = promisify(execFile);
+
+export function fromTestScript(variable) {
+  if (!process.env[variable]) throw new Error(`${variable} is not set. Run these tests with: npm test -- consumer`);
+  return process.env[variable];
+}
+
+export function temporaryFolder() {
+  const folder = realpathSync(mkdtempSync(join(tmpdir(), 'resilient-fetch-consumer-')));
+  process.on('exit', () => rmSync(folder, { recursive: true, force: true }));
+  return folder;
+}
+
+/** Makes an app outside the checkout whose page runs the README's first example, and installs the package in it. */
+export async function createApp(packageSpec, env = {}) {
+  const app = temporaryFolder();
+  const example = readmeExample();
+  const importMap = { imports: { 'resilient-fetch': './node_modules/resilient-fetch/dist/index.js' } };
+  const files = {
+    'package.json': JSON.stringify({ private: true, type: 'module' }),
+    'example.js': example,
+    'index.html': page(''),
+    'unbundled.html': page(`<script type="importmap">${JSON.stringify(importMap)}</script>`),
+    // Lets Vite's dev server answer the example's call with no proxy configured.
+    'public/api/ping': '{"pong":true}',
+  };
+  for (const [name, content] of Object.entries(files)) {
+    mkdirSync(dirname(join(app, name)), { recursive: true });
+    writeFileSync(join(app, name), content);
+  }
+  await execute('npm', ['install', '--prefer-offline', packageSpec], {
+    cwd: app,
+    env: { ...usersEnvironment(), ...env },
+  });
+  return app;
+}
+
+// `npm test` passes its own project's settings down, and puts the checkout's tools on PATH. A user's shell has neither.
+function usersEnvironment() {
+  const variables = Object.entries(process.env).filter(([name]) => !/^npm_(package|lifecycle|config_local)/.test(name));
+  return { ...Object.fromEntries(variables), PATH: process.env.PATH.replace(/[^:]*node_modules\/\.bin:/g, '') };
+}
+
+function readmeExample() {
+  const [, loader, code] = readFileSync(join(checkout, 'README.md'), 'utf8').match(/^```(js|ts)\n(.*?)^```/ms);
+  return transformSync(code, { loader }).code;
+}
+
+function page(head) {
+  return `<!doctype html>
+<meta charset="utf-8">
+<link rel="icon" href="data:,">
+${head}
+<script>
+  globalThis.firstOutput = new Promise((resolve) => {
+    console.log = (...logged) => resolve({ logged });
+    addEventListener('error', (event) => resolve({ error: event.message ?? 'A script did not load' }), true);
+  });
+</script>
+<script type="module" src="./example.js"></script>`;
+}
