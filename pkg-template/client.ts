@@ -1,0 +1,44 @@
+import type { DependencySnapshot } from './events.js';
+import { createFace, type Settle } from './face.js';
+import type { Core } from './generated/client.js';
+import type { ClientConfig } from './generated/options.js';
+import { isOwnAttempt } from './send.js';
+import type { BreakerControl, Client, JsonInit, JsonResult, ResilientInit } from './types.js';
+import type { UserId } from './values.js';
+
+/** Without a configuration to check, nothing is loaded until the client is first used. */
+export function assemble(load: () => typeof Core, config?: ClientConfig): Client {
+  let started: Core | undefined;
+  const core = (): Core => {
+    started ??= new (load())(createFace(load()), config === undefined ? {} : config);
+    return started;
+  };
+  if (config !== undefined) core();
+  // Older than this client, so it cannot lead back here.
+  const earlierFetch: typeof fetch = globalThis.fetch;
+
+  const call = <Result>(input: RequestInfo | URL, init: RequestInit | undefined, isJson: boolean): Promise<Result> =>
+    new Promise((resolve: Settle<Result>, reject: Settle<unknown>): void =>
+      core().call(input, init, isJson, resolve, reject),
+    );
+  const client = (input: RequestInfo | URL, init?: ResilientInit): Promise<Response> =>
+    isOwnAttempt(input, init) ? earlierFetch(input, init) : call(input, init, false);
+
+  return Object.assign(client, {
+    json: <Data>(input: RequestInfo | URL, init?: JsonInit<Data>): Promise<JsonResult<Data>> => call(input, init, true),
+    configure: (next: ClientConfig): void => core().configure(next),
+    on: (type: string, listener: unknown): (() => void) => {
+      const id: number = core().subscribe(type, listener);
+      return (): void => core().unsubscribe(id);
+    },
+    snapshot: (): Record<string, DependencySnapshot> => Object.fromEntries(core().snapshot()),
+    breaker: (name: string): BreakerControl => ({
+      isolate: (): void => core().isolate(name),
+      reset: (): void => core().reset(name),
+    }),
+    invalidate: (pattern?: string): Promise<void> =>
+      new Promise((resolve: Settle<void>): void => core().invalidate(pattern, resolve)),
+    forget: (user: UserId): Promise<void> => new Promise((resolve: Settle<void>): void => core().forget(user, resolve)),
+    close: (): void => core().close(),
+  }) as Client;
+}

@@ -1,0 +1,34 @@
+import type { FetchFunction } from './values.js';
+
+/** Marks the signal of an attempt that a client has passed to the global `fetch`. */
+const viaGlobal: unique symbol = /* @__PURE__ */ Symbol.for('resilient-fetch.attempt');
+type MarkedSignal = AbortSignal & { [viaGlobal]?: true };
+
+/** The input being passed to the global `fetch` at this moment. */
+let sending: string | Request | undefined;
+
+/** Sends an attempt. The global is looked up each time, so that mocks installed later apply. */
+export function send(custom: FetchFunction | undefined, input: string | Request, init: RequestInit): Promise<Response> {
+  if (custom) return custom(input, init);
+  (init.signal as MarkedSignal)[viaGlobal] = true;
+  const outer: string | Request | undefined = sending;
+  sending = input;
+  try {
+    return fetch(input, init);
+  } finally {
+    sending = outer;
+  }
+}
+
+/**
+ * Whether a call is a client's own attempt, come back because `globalThis.fetch` is a client or leads to one.
+ * A wrapper in between may replace the signal or may wait before it calls on, so there are two signs.
+ */
+export function isOwnAttempt(input: RequestInfo | URL, init: RequestInit | undefined): boolean {
+  if ((init?.signal as MarkedSignal | undefined)?.[viaGlobal]) return true;
+  return sending !== undefined && addressOf(sending) === addressOf(input);
+}
+
+function addressOf(input: RequestInfo | URL): string {
+  return (input as Request | undefined)?.url ?? String(input);
+}

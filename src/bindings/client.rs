@@ -1,0 +1,160 @@
+//! The client, assembled from the pipeline and the browser.
+
+use super::delivery::{deliver, read_body};
+use crate::{
+    browser::{
+        BrowserPlatform,
+        app::{BrowserApp, user_id},
+        arguments,
+        clock::BrowserClock,
+        face::{Face, Report},
+        promise::tell,
+        value::{assign, to_js, type_error, wrap},
+    },
+    host::{Clock, Host, Task},
+    model::options::{Mistake, Policy, Setting},
+    pipeline::{self, Call, Client, Mode},
+};
+use js_sys::{Array, Function};
+use std::rc::Rc;
+use wasm_bindgen::prelude::*;
+use wasm_bindgen_futures::spawn_local;
+use web_sys::ReadableStreamDefaultReader;
+
+/// Every method takes `&self`, since the app's callbacks may call back in. Results that come later go to
+/// `resolve` or `reject`.
+#[wasm_bindgen]
+pub struct Core {
+    client: Rc<Client>,
+    clock: Rc<BrowserClock>,
+    face: Face,
+}
+
+thread_local! {
+    /// A response may outlive its client.
+    static BODY_CLOCK: Rc<BrowserClock> = BrowserClock::new();
+}
+
+fn thrown(mistake: Mistake) -> JsValue {
+    type_error(&mistake.message())
+}
+
+fn text(value: &JsValue, what: &str) -> Result<String, JsValue> {
+    value.as_string().ok_or_else(|| thrown(Mistake::expected("text").under(what)))
+}
+
+#[wasm_bindgen]
+impl Core {
+    #[wasm_bindgen(constructor)]
+    pub fn new(face: Face, config: JsValue) -> Result<Core, JsValue> {
+        let clock = BrowserClock::new();
+        let host = Host {
+            clock: clock.clone(),
+            platform: Box::<BrowserPlatform>::default(),
+            app: Box::new(BrowserApp(face.clone())),
+        };
+        Ok(Self { client: Client::new(host, &wrap(config)).map_err(thrown)?, clock, face })
+    }
+
+    pub fn call(
+        &self,
+        input: &JsValue,
+        init: &JsValue,
+        is_json: bool,
+        resolve: Function,
+        reject: Function,
+    ) -> Result<(), JsValue> {
+        let (client, config) = (&self.client, self.client.config());
+        let locate = |reference: &str| config.locate(reference, &|url| client.host.platform.resolve(url));
+        let arguments = arguments::take(&self.face, input, init, is_json, &locate)?;
+        let policy =
+            arguments.policy.map(|policy| Policy::read(&policy).map_err(|mistake| thrown(mistake.under("policy"))));
+        let mode = if is_json { Mode::Json { schema: arguments.schema } } else { Mode::Response };
+        let call = Call::new(client, arguments.request, policy.transpose()?.as_ref(), mode).map_err(thrown)?;
+        let (face, signal) = (self.face.clone(), arguments.signal);
+        self.clock.spawn(Box::pin(async move {
+            let ending = pipeline::run(&call).await;
+            settle(deliver(&face, &call, ending, &signal), &resolve, &reject);
+        }));
+        Ok(())
+    }
+
+    /// Reads the body of a response that was handed over: all of it, or else one chunk, with `undefined` at the end.
+    pub fn read(
+        face: Face,
+        reader: ReadableStreamDefaultReader,
+        whole: bool,
+        idle: f64,
+        facts: Report,
+        resolve: Function,
+        reject: Function,
+    ) {
+        let clock = BODY_CLOCK.with(Rc::clone);
+        spawn_local(Box::pin(async move {
+            let read = read_body(&*clock, reader, whole, idle).await;
+            settle(read.map_err(|failure| face.body_error(&failure, &facts)), &resolve, &reject);
+        }));
+    }
+
+    pub fn configure(&self, config: JsValue) -> Result<(), JsValue> {
+        self.client.configure(&wrap(config)).map_err(thrown)
+    }
+
+    pub fn subscribe(&self, kind: &JsValue, listener: JsValue) -> Result<u32, JsValue> {
+        self.client.subscribe(&kind.as_string().unwrap_or_default(), wrap(listener)).map_err(thrown)
+    }
+
+    pub fn unsubscribe(&self, id: u32) {
+        self.client.unsubscribe(id);
+    }
+
+    /// Pairs of a dependency's name and its metrics.
+    pub fn snapshot(&self) -> Result<Array, JsValue> {
+        let rows = Array::new();
+        for (name, counts, gauges) in self.client.snapshot() {
+            rows.push(&Array::of2(&name.into(), &assign(&to_js(&gauges), &to_js(&counts))?));
+        }
+        Ok(rows)
+    }
+
+    pub fn isolate(&self, name: &JsValue) -> Result<(), JsValue> {
+        text(name, "the breaker's name").map(|name| self.client.isolate(&name))
+    }
+
+    pub fn reset(&self, name: &JsValue) -> Result<(), JsValue> {
+        text(name, "the breaker's name").map(|name| self.client.reset(&name))
+    }
+
+    pub fn invalidate(&self, pattern: &JsValue, resolve: Function) -> Result<(), JsValue> {
+        let pattern = (!pattern.is_undefined()).then(|| text(pattern, "the pattern")).transpose()?;
+        self.finish(self.client.invalidate(pattern.as_deref()).map_err(thrown)?, resolve);
+        Ok(())
+    }
+
+    pub fn forget(&self, user: &JsValue, resolve: Function) -> Result<(), JsValue> {
+        let user =
+            user_id(user)?.ok_or_else(|| type_error("resilient-fetch: forget() needs the id that user() gave"))?;
+        self.finish(self.client.forget(&user), resolve);
+        Ok(())
+    }
+
+    pub fn close(&self) {
+        self.client.close();
+        self.clock.wind_down();
+        BODY_CLOCK.with(|clock| clock.clear_if_idle());
+    }
+
+    fn finish(&self, task: Task<'static, ()>, resolve: Function) {
+        self.clock.spawn(Box::pin(async move {
+            task.await;
+            tell(&resolve, &JsValue::UNDEFINED);
+        }));
+    }
+}
+
+fn settle(result: Result<JsValue, JsValue>, resolve: &Function, reject: &Function) {
+    match result {
+        Ok(value) => tell(resolve, &value),
+        Err(error) => tell(reject, &error),
+    }
+}

@@ -1,0 +1,211 @@
+//! Takes a call's arguments as `fetch` would, at once, so that what the caller changes later makes no difference.
+
+use super::{
+    app::Schema,
+    face::Face,
+    promise::ignore_rejection,
+    transport::{BrowserTransport, Init, Target, new_request},
+    value::{assign, is_plain, new_headers, stringify, to_js, type_error, wrap},
+};
+use crate::{
+    host::{Request, Upload},
+    model::{url::Url, value::Value},
+};
+use js_sys::{Array, JSON, Object, Reflect};
+use wasm_bindgen::prelude::*;
+
+/// The members of `RequestInit` other than `method`, `headers`, `body` and `signal`.
+const OPTIONS: &str =
+    "cache credentials duplex integrity keepalive mode priority redirect referrer referrerPolicy window";
+
+pub struct Arguments {
+    pub request: Request,
+    pub policy: Option<Value>,
+    pub schema: Option<Value>,
+    /// The caller's, or `undefined`.
+    pub signal: JsValue,
+}
+
+/// Throws what `fetch` would reject with. `is_json` is for `client.json()`, whose `init` has more members.
+pub fn take(
+    face: &Face,
+    input: &JsValue,
+    init: &JsValue,
+    is_json: bool,
+    locate: &dyn Fn(&str) -> Option<Url>,
+) -> Result<Arguments, JsValue> {
+    let (init, mut needs_check) = copy_init(init)?;
+    let policy = extract(&init, init.policy(), "policy").map(wrap);
+    let schema = if is_json { take_json_members(input, &init)? } else { None };
+    let signal = take_signal(input, &init)?;
+
+    let given_request = is_request(input);
+    let url = match given_request {
+        true => Url::new(stringify(&input.unchecked_ref::<Init>().url())?),
+        false => {
+            let reference = stringify(input)?;
+            locate(&reference)
+                .ok_or_else(|| new_request(input, &init).err().unwrap_or_else(|| type_error("Invalid URL")))?
+        }
+    };
+    let address = if given_request { input.clone() } else { JsValue::from_str(url.href()) };
+    let (body, method) = (init.body(), init.method());
+    let has_body = !body.is_null_or_undefined();
+    let mut method =
+        if method.is_undefined() { Some("GET".to_owned()) } else { method.as_string() }.unwrap_or_default();
+    let is_usual =
+        matches!(&*method, "POST" | "PUT" | "PATCH" | "DELETE") || matches!(&*method, "GET" | "HEAD") && !has_body;
+    needs_check |= !is_usual || url.origin().bytes().any(|byte| byte == b'@');
+
+    // Building a Request costs as much as the rest of a call, so the usual arguments go without one.
+    let keeps_request = given_request || has_body && !body.is_string();
+    let request = (keeps_request || needs_check).then(|| new_request(&address, &init)).transpose()?;
+    if let Some(request) = &request {
+        method = request.method();
+    }
+    let (target, upload) = match request.filter(|_| keeps_request) {
+        Some(request) => {
+            let upload = if has_body { size_of(&body) } else { size_inside(&request, &method) };
+            init.set_body(&JsValue::UNDEFINED);
+            init.set_headers(&JsValue::UNDEFINED);
+            // Any `init` resets these two, which would leak a Referer that the caller had ruled out.
+            init.set_referrer(&request.unchecked_ref::<Init>().referrer());
+            init.set_referrer_policy(&request.unchecked_ref::<Init>().referrer_policy());
+            (Target::Request { request, _given: input.clone() }, upload)
+        }
+        None => (Target::Url { address, headers: snapshot_headers(&init)? }, size_of(&body)),
+    };
+    let transport = BrowserTransport { face: face.clone(), target, init, signal: signal.clone(), upload };
+    Ok(Arguments { request: Request { method, url, upload, transport: Box::new(transport) }, policy, schema, signal })
+}
+
+fn is_request(input: &JsValue) -> bool {
+    input.is_object() && input.unchecked_ref::<Init>().url().is_string()
+}
+
+/// Also says whether it has members that only the platform can check. Unknown members are kept, for wrappers.
+fn copy_init(init: &JsValue) -> Result<(Init, bool), JsValue> {
+    let copy: Init = Object::new().unchecked_into();
+    if init.is_null_or_undefined() {
+        return Ok((copy, false));
+    }
+    if !init.is_object() && !init.is_function() {
+        return Err(type_error("resilient-fetch: init must be an object"));
+    }
+    assign(&copy, init)?;
+    if Object::get_prototype_of(init) != Object::get_prototype_of(&copy) {
+        // `fetch` also reads inherited members, as when `init` is itself a Request.
+        for name in OPTIONS.split(' ').chain(["method", "headers", "body", "signal", "policy"]) {
+            let (name, value) = (JsValue::from_str(name), Reflect::get(init, &name.into())?);
+            if !value.is_undefined() {
+                Reflect::set(&copy, &name, &value)?;
+            }
+        }
+    }
+    let is_option = |key: JsValue| key.as_string().is_some_and(|key| OPTIONS.split(' ').any(|name| name == key));
+    let has_options = Object::keys(copy.unchecked_ref::<Object>()).iter().any(is_option);
+    Ok((copy, has_options))
+}
+
+/// Takes one of our own members out of `init`.
+fn extract(init: &Init, value: JsValue, name: &str) -> Option<JsValue> {
+    (!value.is_undefined()).then(|| {
+        drop(Reflect::delete_property(init.unchecked_ref::<Object>(), &name.into()));
+        value
+    })
+}
+
+/// Turns `json` into a body, and gives the schema.
+fn take_json_members(input: &JsValue, init: &Init) -> Result<Option<Value>, JsValue> {
+    if let Some(json) = extract(init, init.json(), "json") {
+        let text = JSON::stringify(&json)?;
+        if !text.is_string() || !init.body().is_null_or_undefined() {
+            return Err(type_error(
+                "resilient-fetch: json must be a value that JSON can hold, and cannot go with body",
+            ));
+        }
+        let inherits = init.headers().is_undefined() && is_request(input);
+        let headers = new_headers(&if inherits { input.unchecked_ref::<Init>() } else { init }.headers())?;
+        if !headers.has("content-type")? {
+            headers.set("content-type", "application/json")?;
+        }
+        init.set_headers(&headers);
+        init.set_body(&text);
+    }
+    let schema = extract(init, init.schema(), "schema");
+    if schema
+        .as_ref()
+        .is_some_and(|schema| !schema.unchecked_ref::<Schema>().standard().is_ok_and(|rules| rules.is_object()))
+    {
+        return Err(type_error("resilient-fetch: schema must be a Standard Schema, as Zod, Valibot and ArkType make"));
+    }
+    Ok(schema.map(wrap))
+}
+
+fn take_signal(input: &JsValue, init: &Init) -> Result<JsValue, JsValue> {
+    let mut signal = init.signal();
+    if !signal.is_undefined() {
+        init.set_signal(&JsValue::NULL);
+    } else if is_request(input) {
+        signal = input.unchecked_ref::<Init>().signal();
+    }
+    if signal.is_null_or_undefined() {
+        Ok(JsValue::UNDEFINED)
+    } else if signal.unchecked_ref::<Init>().aborted().as_bool().is_some() {
+        Ok(signal)
+    } else {
+        Err(type_error("resilient-fetch: signal must be an AbortSignal"))
+    }
+}
+
+/// A plain object stays one, since `Headers` would put the names on the wire in lower case.
+fn snapshot_headers(init: &Init) -> Result<Option<web_sys::Headers>, JsValue> {
+    let given = init.headers();
+    if given.is_undefined() {
+        return Ok(None);
+    }
+    let headers = new_headers(&given)?;
+    init.set_headers(&if is_plain(&given) { assign(&Object::new(), &given)? } else { headers.clone().into() });
+    Ok(Some(headers))
+}
+
+fn size_of(body: &JsValue) -> Upload {
+    let Some(body) = Some(body.unchecked_ref::<Init>()).filter(|body| !body.is_null_or_undefined()) else {
+        return Upload::Bytes(0.0);
+    };
+    if body.is_string() {
+        Upload::Bytes(body.unchecked_ref::<js_sys::JsString>().length().into())
+    } else if body.get_reader().is_function() || Reflect::has(body, &js_sys::Symbol::async_iterator()) == Ok(true) {
+        Upload::Stream
+    } else if body.get_all().is_function() {
+        // FormData or URLSearchParams.
+        let part = |entry: JsValue| match size_of(&entry.unchecked_ref::<Array>().get(1)) {
+            Upload::Bytes(size) => size + 1.0,
+            _ => 1.0,
+        };
+        Upload::Bytes(Array::from(body).iter().map(part).sum())
+    } else {
+        body.size().as_f64().or(body.byte_length().as_f64()).map_or(Upload::Unmeasured, Upload::Bytes)
+    }
+}
+
+/// A Request does not show what its body was made from. But only a stream is refused in `no-cors` mode.
+fn size_inside(request: &web_sys::Request, method: &str) -> Upload {
+    #[derive(serde::Serialize)]
+    struct Trial {
+        method: &'static str,
+        mode: &'static str,
+        cache: &'static str,
+    }
+    if matches!(method, "GET" | "HEAD") {
+        return Upload::Bytes(0.0);
+    }
+    let Ok(twin) = request.clone() else { return Upload::Stream };
+    if new_request(&twin, &to_js(&Trial { method: "POST", mode: "no-cors", cache: "default" })).is_ok() {
+        return Upload::Unmeasured;
+    }
+    if let Some(stream) = twin.body() {
+        ignore_rejection(&stream.cancel());
+    }
+    Upload::Stream
+}

@@ -1,0 +1,128 @@
+//! An IndexedDB database that opens on first use, and again after it has been closed from outside.
+
+use super::{
+    global::indexed_db,
+    promise::{deferred, settle, tell, when_settled},
+};
+use js_sys::{Array, Promise};
+use std::cell::RefCell;
+use wasm_bindgen::prelude::*;
+use web_sys::{IdbDatabase, IdbObjectStore, IdbRequest, IdbTransaction};
+
+#[wasm_bindgen]
+extern "C" {
+    type Transactor;
+    #[wasm_bindgen(method, catch)]
+    fn transaction(this: &Transactor, stores: &Array, mode: &str, options: &JsValue)
+    -> Result<IdbTransaction, JsValue>;
+}
+
+pub struct Database {
+    name: String,
+    stores: &'static [&'static str],
+    opening: RefCell<Option<Promise>>,
+}
+
+pub struct Transaction {
+    inner: IdbTransaction,
+    ended: Promise,
+}
+
+impl Database {
+    pub fn new(name: String, stores: &'static [&'static str]) -> Self {
+        Self { name, stores, opening: RefCell::default() }
+    }
+
+    /// Transactions begin in the order in which they were asked for, since all wait on one promise.
+    pub async fn begin(&self, mode: &str, options: &JsValue) -> Result<Transaction, JsValue> {
+        let stores: Array = self.stores.iter().map(|store| JsValue::from_str(store)).collect();
+        let mut may_reopen = true;
+        loop {
+            let known = self.opening.borrow().clone();
+            let opening = known.map_or_else(|| self.open(), Ok)?;
+            let database = settle(&opening).await;
+            match database
+                .and_then(|database| database.unchecked_ref::<Transactor>().transaction(&stores, mode, options))
+            {
+                Ok(inner) => return Ok(Transaction::new(inner)),
+                Err(error) => {
+                    if self.opening.borrow().as_ref().is_some_and(|current| js_sys::Object::is(current, &opening)) {
+                        self.close();
+                    }
+                    if !std::mem::take(&mut may_reopen) {
+                        return Err(error);
+                    }
+                }
+            }
+        }
+    }
+
+    fn open(&self) -> Result<Promise, JsValue> {
+        let request = indexed_db().ok_or(JsValue::UNDEFINED)?.open_with_u32(&self.name, 1)?;
+        let (stores, upgraded, opened) = (self.stores, request.clone(), request.clone());
+        let create_stores = Closure::once_into_js(move |_: JsValue| {
+            let database: IdbDatabase = upgraded.result().unwrap_or_default().unchecked_into();
+            stores.iter().for_each(|store| drop(database.create_object_store(store)));
+        });
+        request.set_onupgradeneeded(Some(create_stores.unchecked_ref()));
+        let (opening, resolve, reject) = deferred();
+        let finish = Closure::once_into_js(move |_: JsValue| {
+            let database: IdbDatabase = opened.result().unwrap_or_default().unchecked_into();
+            // Never stand in the way of a newer release, or of a user who clears the site's data.
+            let yielding = database.clone();
+            database
+                .set_onversionchange(Some(Closure::once_into_js(move |_: JsValue| yielding.close()).unchecked_ref()));
+            tell(&resolve, &database);
+        });
+        request.set_onsuccess(Some(finish.unchecked_ref()));
+        request.set_onerror(Some(&reject));
+        self.opening.replace(Some(opening.clone()));
+        Ok(opening)
+    }
+
+    fn close(&self) {
+        if let Some(opening) = self.opening.take() {
+            let close = Closure::once_into_js(|opened: JsValue| {
+                opened.dyn_ref::<IdbDatabase>().iter().for_each(|db| db.close())
+            });
+            when_settled(&opening, &close, &close);
+        }
+    }
+}
+
+impl Drop for Database {
+    fn drop(&mut self) {
+        self.close();
+    }
+}
+
+impl Transaction {
+    fn new(inner: IdbTransaction) -> Self {
+        let (ended, resolve, _) = deferred();
+        inner.set_oncomplete(Some(&resolve));
+        inner.set_onabort(Some(&resolve));
+        Self { inner, ended }
+    }
+
+    pub fn store(&self, name: &str) -> Result<IdbObjectStore, JsValue> {
+        self.inner.object_store(name)
+    }
+
+    pub async fn committed(self) -> Result<(), JsValue> {
+        let event: web_sys::Event = settle(&self.ended).await?.unchecked_into();
+        if event.type_() == "complete" {
+            Ok(())
+        } else {
+            Err(self.inner.error().map_or(JsValue::UNDEFINED, Into::into))
+        }
+    }
+}
+
+/// The task resumes within the event's microtasks, so the transaction is still open for further requests.
+pub async fn result_of(request: IdbRequest) -> Result<JsValue, JsValue> {
+    let (finished, resolve, reject) = deferred();
+    request.set_onsuccess(Some(&resolve));
+    request.set_onerror(Some(&reject));
+    settle(&finished).await.map_err(|_| JsValue::UNDEFINED)?;
+    request.result()
+}

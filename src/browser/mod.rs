@@ -1,0 +1,23 @@
+//! The host traits, on the web platform. Nothing here assumes a `window`, so workers and Node run it too.
+
+pub mod app;
+pub mod arguments;
+mod body;
+pub mod clock;
+pub mod database;
+pub mod face;
+mod global;
+pub mod indexed_db;
+mod listener;
+pub mod local_storage;
+mod locks;
+pub mod peers;
+mod platform;
+pub mod promise;
+mod record;
+pub mod reply;
+pub mod transport;
+pub mod value;
+
+pub use body::StreamReader;
+pub use platform::BrowserPlatform;

@@ -1,0 +1,166 @@
+//! A native `Response`, and the connection behind it.
+
+use super::{
+    body::StreamReader,
+    promise::ignore_rejection,
+    value::{list_headers, to_js, unwrap, wrap},
+};
+use crate::{
+    host::{BodyReader, Reply, Thrown},
+    model::{
+        http::{Body, Head},
+        url::Url,
+    },
+};
+use js_sys::{Object, Promise};
+use std::any::Any;
+use wasm_bindgen::prelude::*;
+use web_sys::{AbortController, Headers, ReadableStreamDefaultReader, Response};
+
+#[wasm_bindgen]
+extern "C" {
+    /// A `Response` from code that we do not control, so each step may throw.
+    #[wasm_bindgen(js_name = Response)]
+    type AnyResponse;
+    #[wasm_bindgen(constructor, catch, js_class = Response)]
+    fn new(body: &JsValue, init: &JsValue) -> Result<AnyResponse, JsValue>;
+    #[wasm_bindgen(method, getter, catch)]
+    fn body(this: &AnyResponse) -> Result<AnyStream, JsValue>;
+    #[wasm_bindgen(method, getter, catch, js_name = clone)]
+    fn clone_method(this: &AnyResponse) -> Result<JsValue, JsValue>;
+
+    type AnyStream;
+    #[wasm_bindgen(method, catch, js_name = getReader)]
+    fn get_reader(this: &AnyStream) -> Result<ReadableStreamDefaultReader, JsValue>;
+    #[wasm_bindgen(method, catch)]
+    fn cancel(this: &AnyStream) -> Result<Promise, JsValue>;
+}
+
+/// Aborts when dropped. Cancelling the body is not enough: Firefox would keep the socket of one that has stalled.
+#[derive(Default)]
+pub struct Connection(Option<AbortController>);
+
+pub struct BrowserReply {
+    pub response: Response,
+    pub headers: Headers,
+    status: u16,
+    connection: Connection,
+    reader: Option<StreamReader>,
+    is_handed_over: bool,
+}
+
+impl Connection {
+    /// A plain controller: WebKit loses the aborts of composed signals to garbage collection.
+    pub fn open() -> Self {
+        Self(AbortController::new().ok())
+    }
+
+    pub fn signal(&self) -> JsValue {
+        self.0.as_ref().map_or(JsValue::UNDEFINED, |controller| controller.signal().into())
+    }
+
+    /// Gives the controller, or `undefined`, without aborting.
+    pub fn release(mut self) -> JsValue {
+        self.0.take().map_or(JsValue::UNDEFINED, Into::into)
+    }
+}
+
+impl Drop for Connection {
+    fn drop(&mut self) {
+        if let Some(controller) = &self.0 {
+            controller.abort();
+        }
+    }
+}
+
+/// Not by `instanceof`, which fails across realms and for test doubles.
+pub fn is_response(value: &JsValue) -> bool {
+    value.is_object()
+        && value.unchecked_ref::<AnyResponse>().clone_method().is_ok_and(|clone| clone.is_function())
+        && value.unchecked_ref::<Response>().headers().is_object()
+}
+
+impl BrowserReply {
+    pub fn boxed(response: Response, connection: Connection) -> Box<dyn Reply> {
+        let (status, headers) = (response.status(), response.headers());
+        Box::new(Self { response, headers, status, connection, reader: None, is_handed_over: false })
+    }
+
+    pub fn rebuild(head: &Head, body: Option<&Body>, url: &Url) -> Option<Box<dyn Reply>> {
+        // 204, 205 and 304 allow only a null body.
+        let bytes = body.filter(|body| body.size > 0.0).map_or(const { &JsValue::NULL }, |body| unwrap(&body.bytes));
+        let response = AnyResponse::new(bytes, &to_js(head)).ok()?;
+        Object::define_property(
+            response.unchecked_ref::<Object>(),
+            &"url".into(),
+            to_js(&Fixed { value: url.href() }).unchecked_ref(),
+        );
+        Some(Self::boxed(response.unchecked_into(), Connection::default()))
+    }
+
+    pub fn of(reply: &dyn Reply) -> Option<&Self> {
+        (reply as &dyn Any).downcast_ref()
+    }
+
+    /// Gives the response and the controller that can still abort it, or `undefined`.
+    pub fn hand_over(reply: &mut dyn Reply) -> Option<(Response, JsValue)> {
+        let reply: &mut Self = (reply as &mut dyn Any).downcast_mut()?;
+        reply.is_handed_over = true;
+        Some((Clone::clone(&reply.response), std::mem::take(&mut reply.connection).release()))
+    }
+
+    fn stream(&self) -> Result<Option<AnyStream>, JsValue> {
+        Ok(Some(self.response.unchecked_ref::<AnyResponse>().body()?).filter(|stream| !stream.is_null()))
+    }
+}
+
+/// A property descriptor.
+#[derive(serde::Serialize)]
+struct Fixed<'a> {
+    value: &'a str,
+}
+
+impl Reply for BrowserReply {
+    fn status(&self) -> u16 {
+        self.status
+    }
+
+    fn redirected(&self) -> bool {
+        self.response.redirected()
+    }
+
+    fn header(&self, name: &str) -> Option<String> {
+        self.headers.get(name).ok()?
+    }
+
+    fn head(&self) -> Head {
+        Head { status: self.status, status_text: self.response.status_text(), headers: list_headers(&self.headers) }
+    }
+
+    fn open(&mut self) -> Thrown<&mut dyn BodyReader> {
+        let reader = self.stream().and_then(|stream| stream.map(|stream| stream.get_reader()).transpose());
+        Ok(self.reader.insert(StreamReader::new(reader.map_err(wrap)?)))
+    }
+
+    fn branch(&self) -> Option<Box<dyn Reply>> {
+        Some(Self::boxed(self.response.clone().ok()?, Connection::default()))
+    }
+
+    fn detach(&mut self) {
+        std::mem::take(&mut self.connection).release();
+    }
+}
+
+impl Drop for BrowserReply {
+    fn drop(&mut self) {
+        match &self.reader {
+            Some(reader) if reader.is_at_end() => self.detach(),
+            None if !self.is_handed_over && self.connection.0.is_none() => {
+                if let Ok(Some(Ok(cancelled))) = self.stream().map(|stream| stream.map(|stream| stream.cancel())) {
+                    ignore_rejection(&cancelled);
+                }
+            }
+            _ => {}
+        }
+    }
+}

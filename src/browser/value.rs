@@ -1,0 +1,112 @@
+//! JavaScript values, as the core sees them.
+
+use crate::model::{
+    http::Headers,
+    value::{Fields, Foreign, Shape, Value},
+};
+use js_sys::{Array, JSON, Object};
+use serde::Serialize;
+use wasm_bindgen::prelude::*;
+
+#[wasm_bindgen]
+extern "C" {
+    #[wasm_bindgen(js_name = Headers)]
+    type AnyHeaders;
+    #[wasm_bindgen(constructor, catch, js_class = Headers)]
+    fn new(init: &JsValue) -> Result<AnyHeaders, JsValue>;
+    #[wasm_bindgen(catch, js_namespace = Object, js_name = entries)]
+    fn entries(object: &JsValue) -> Result<Array, JsValue>;
+    #[wasm_bindgen(catch, js_namespace = Object, js_name = assign)]
+    pub fn assign(target: &JsValue, source: &JsValue) -> Result<JsValue, JsValue>;
+    #[wasm_bindgen(catch, js_name = String)]
+    pub fn stringify(value: &JsValue) -> Result<String, JsValue>;
+}
+
+struct Js(JsValue);
+
+pub fn wrap(value: JsValue) -> Value {
+    Value::new(Js(value))
+}
+
+pub fn unwrap(value: &Value) -> &JsValue {
+    value.downcast::<Js>().map_or(const { &JsValue::UNDEFINED }, |js| &js.0)
+}
+
+/// Our own records hold nothing that can fail to convert.
+pub fn to_js(record: &impl Serialize) -> JsValue {
+    serde_wasm_bindgen::to_value(record).unwrap_or_default()
+}
+
+pub fn type_error(message: &str) -> JsValue {
+    js_sys::TypeError::new(message).into()
+}
+
+/// Made by a literal or by `JSON.parse`, in any realm.
+pub fn is_plain(value: &JsValue) -> bool {
+    value.is_object() && {
+        let prototype = Object::get_prototype_of(value);
+        prototype.is_null() || Object::get_prototype_of(&prototype).is_null()
+    }
+}
+
+pub fn new_headers(init: &JsValue) -> Result<web_sys::Headers, JsValue> {
+    AnyHeaders::new(init).map(JsCast::unchecked_into)
+}
+
+pub fn list_headers(headers: &web_sys::Headers) -> Headers {
+    let mut list = Vec::new();
+    for pair in Array::from(headers).iter().map(JsCast::unchecked_into::<Array>) {
+        list.push((pair.get(0).as_string().unwrap_or_default(), pair.get(1).as_string().unwrap_or_default()));
+    }
+    list
+}
+
+impl Foreign for Js {
+    fn shape(&self) -> Shape {
+        let value = &self.0;
+        if let Some(text) = value.as_string() {
+            Shape::Text(text)
+        } else if let Some(number) = value.as_f64() {
+            Shape::Number(number)
+        } else if let Some(flag) = value.as_bool() {
+            Shape::Bool(flag)
+        } else if value.is_undefined() {
+            Shape::Undefined
+        } else if value.is_null() {
+            Shape::Null
+        } else if value.is_function() {
+            Shape::Function
+        } else if let Some(items) = value.dyn_ref::<Array>() {
+            Shape::List(items.iter().map(wrap).collect())
+        } else if is_plain(value)
+            && let Ok(entries) = entries(value)
+        {
+            let mut fields = Vec::new();
+            for entry in entries.iter().map(JsCast::unchecked_into::<Array>) {
+                let field = entry.get(1);
+                if !field.is_undefined() {
+                    fields.push((entry.get(0).as_string().unwrap_or_default(), wrap(field)));
+                }
+            }
+            Shape::Object(Fields(fields))
+        } else {
+            Shape::Other
+        }
+    }
+
+    fn to_json(&self) -> Option<String> {
+        JSON::stringify(&self.0).ok()?.as_string()
+    }
+
+    fn to_headers(&self) -> Option<Headers> {
+        let Shape::Object(Fields(fields)) = self.shape() else {
+            return new_headers(&self.0).ok().map(|headers| list_headers(&headers));
+        };
+        // Through its fields, so that one left `undefined` is absent and not the text "undefined".
+        let pairs = Array::new();
+        for (name, value) in &fields {
+            pairs.push(&Array::of2(&JsValue::from_str(name), unwrap(value)));
+        }
+        new_headers(&pairs).ok().map(|headers| list_headers(&headers))
+    }
+}

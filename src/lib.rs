@@ -1,0 +1,14 @@
+//! The core of resilient-fetch. Start at [`pipeline`], which holds the life of a call.
+
+// A panic in one future would hang every other caller too.
+#![cfg_attr(not(test), deny(clippy::unwrap_used, clippy::expect_used, clippy::panic, clippy::indexing_slicing))]
+
+pub mod host;
+pub mod model;
+pub mod pipeline;
+pub mod policy;
+
+#[cfg(target_arch = "wasm32")]
+mod bindings;
+#[cfg(target_arch = "wasm32")]
+pub mod browser;

@@ -1,0 +1,46 @@
+//! The parts of an HTTP message.
+
+use super::value::{Fields, Value};
+use serde::Serialize;
+
+/// Names are in lower case.
+pub type Headers = Vec<(String, String)>;
+
+/// A response without its body.
+#[derive(Clone, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Head {
+    pub status: u16,
+    pub status_text: String,
+    pub headers: Headers,
+}
+
+/// A whole body. The bytes stay with the host, outside wasm memory.
+#[derive(Clone)]
+pub struct Body {
+    pub bytes: Value,
+    pub size: f64,
+}
+
+impl Head {
+    pub fn bare(status: u16) -> Self {
+        Self { status, status_text: String::new(), headers: Vec::new() }
+    }
+
+    pub fn read(fields: &Fields) -> Option<Self> {
+        Some(Self {
+            status: Some(fields.number("status")? as u16).filter(|status| is_success(*status))?,
+            status_text: fields.text("statusText")?,
+            headers: fields.get("headers")?.to_headers()?,
+        })
+    }
+}
+
+pub fn is_success(status: u16) -> bool {
+    (200..300).contains(&status)
+}
+
+/// Whether text can be a method or a header name (RFC 9110, section 5.6.2).
+pub fn is_token(text: &str) -> bool {
+    !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"!#$%&'*+-.^_`|~".contains(&byte))
+}

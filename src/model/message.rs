@@ -1,0 +1,76 @@
+//! What the clients of one name tell each other across tabs. Each may be lost or late.
+
+use super::{
+    copy::{Label, Selection},
+    time::EpochMillis,
+    value::Value,
+};
+use serde::Serialize;
+
+#[derive(Clone, Serialize)]
+#[serde(tag = "type", rename_all = "camelCase")]
+pub enum Message {
+    /// A client has joined and asks what the others know.
+    Hello,
+    /// A tab saw this many successes since it last spoke, and then a failure if `failed`.
+    Tally {
+        dependency: String,
+        successes: u32,
+        failed: bool,
+    },
+    Opened {
+        dependency: String,
+        at: EpochMillis,
+        since: EpochMillis,
+        until: EpochMillis,
+    },
+    Closed {
+        dependency: String,
+        at: EpochMillis,
+    },
+    Paused {
+        dependency: String,
+        until: EpochMillis,
+    },
+    /// `user` is a hash, or empty for nobody.
+    SignedIn {
+        user: String,
+        at: EpochMillis,
+    },
+    Saved {
+        storage: String,
+        label: Label,
+    },
+    Dropped {
+        selection: Selection,
+    },
+}
+
+impl Message {
+    /// Gives `None` for what another version, or a stranger on the channel, sent.
+    pub fn read(value: &Value) -> Option<Self> {
+        let fields = value.fields()?;
+        let dependency = || fields.text("dependency");
+        let time = |name| fields.number(name).filter(|time| time.is_finite());
+        Some(match fields.text("type")?.as_str() {
+            "hello" => Self::Hello,
+            "tally" => Self::Tally {
+                dependency: dependency()?,
+                successes: fields.number("successes")? as u32,
+                failed: fields.get("failed")?.flag()?,
+            },
+            "opened" => Self::Opened {
+                dependency: dependency()?,
+                at: time("at")?,
+                since: time("since")?,
+                until: time("until")?,
+            },
+            "closed" => Self::Closed { dependency: dependency()?, at: time("at")? },
+            "paused" => Self::Paused { dependency: dependency()?, until: time("until")? },
+            "signedIn" => Self::SignedIn { user: fields.text("user")?, at: time("at")? },
+            "saved" => Self::Saved { storage: fields.text("storage")?, label: Label::read(fields.get("label")?)? },
+            "dropped" => Self::Dropped { selection: Selection::read(fields.get("selection")?)? },
+            _ => return None,
+        })
+    }
+}

@@ -1,0 +1,13 @@
+//! Plain data, shared by every other layer.
+
+pub mod copy;
+pub mod event;
+pub mod failure;
+pub mod http;
+pub mod message;
+pub mod options;
+pub mod snapshot;
+pub mod table;
+pub mod time;
+pub mod url;
+pub mod value;

@@ -1,0 +1,132 @@
+//! What the calls to one dependency share. An origin is a dependency too, under its own name.
+
+use super::wait::Gate;
+use crate::{
+    model::{
+        snapshot::{Counts, Gauges, Percentiles},
+        table::Table,
+        time::Millis,
+    },
+    policy::{
+        breaker::Breaker,
+        budget::Budget,
+        evidence::{Evidence, SilentRoutes},
+        hedge::HedgeAllowance,
+        latency::Latency,
+        pace::Pace,
+    },
+};
+use std::{
+    cell::{Cell, RefCell},
+    rc::Rc,
+};
+
+const MOST_IDLE: usize = 2000;
+
+pub struct Dependency {
+    pub name: String,
+    /// Never borrowed across an await or a call into the app.
+    pub state: RefCell<State>,
+    pub bulkhead: Gate,
+    /// Lets one call at a time wait for the rate limit, so that they go in order.
+    pub turnstile: Gate,
+    /// Of an origin: shared by its dependencies that hang.
+    pub hang_lane: Gate,
+    last_used: Cell<u64>,
+}
+
+#[derive(Default)]
+pub struct State {
+    pub breaker: Breaker,
+    pub evidence: Evidence,
+    /// Successes that the other tabs have not been told of.
+    pub untold_successes: u32,
+    pub pace: Pace,
+    pub latency: Latency,
+    pub hedges: HedgeAllowance,
+    pub counts: Counts,
+    pub in_flight: u32,
+    pub last_attempt_failed: bool,
+    pub is_hanging: bool,
+    /// Of an origin.
+    pub budget: Budget,
+    /// Of an origin.
+    pub silent_routes: SilentRoutes,
+    /// Of an origin: whether it is on HTTP/1.1, and when that was looked up.
+    pub has_few_connections: Option<(bool, Millis)>,
+}
+
+#[derive(Default)]
+pub struct Dependencies {
+    by_name: RefCell<Table<Rc<Dependency>>>,
+    uses: Cell<u64>,
+}
+
+impl Dependency {
+    pub fn gauges(&self, now: Millis) -> Gauges {
+        let state = self.state.borrow();
+        let latency = &state.latency;
+        let percentiles = || {
+            Some(Percentiles {
+                p50: latency.percentile(50)?,
+                p95: latency.percentile(95)?,
+                p99: latency.percentile(99)?,
+            })
+        };
+        Gauges {
+            breaker: state.breaker.state(),
+            retry_after: state.breaker.refusal(now).and_then(|refusal| refusal.retry_after()),
+            paused_for: state.pace.paused_for(now),
+            in_flight: state.in_flight,
+            queued: self.bulkhead.waiting() + self.turnstile.waiting(),
+            latency: percentiles(),
+        }
+    }
+}
+
+impl Dependencies {
+    pub fn get(&self, name: &str) -> Rc<Dependency> {
+        let known = self.by_name.borrow().get(name).cloned();
+        let dependency = known.unwrap_or_else(|| self.add(name));
+        self.uses.set(self.uses.get() + 1);
+        dependency.last_used.set(self.uses.get());
+        dependency
+    }
+
+    pub fn all(&self) -> Vec<Rc<Dependency>> {
+        self.by_name.borrow().iter().map(|(_, dependency)| dependency.clone()).collect()
+    }
+
+    fn add(&self, name: &str) -> Rc<Dependency> {
+        let mut by_name = self.by_name.borrow_mut();
+        while by_name.len() >= MOST_IDLE
+            && let Some(oldest) = least_recently_used(&by_name)
+        {
+            by_name.remove(&oldest.name);
+        }
+        let dependency = Rc::new(Dependency {
+            name: name.to_owned(),
+            state: RefCell::default(),
+            bulkhead: Gate::default(),
+            turnstile: Gate::default(),
+            hang_lane: Gate::default(),
+            last_used: Cell::new(0),
+        });
+        by_name.insert(name, dependency.clone());
+        dependency
+    }
+}
+
+/// Passes over those that a call is using, and those that the app has isolated.
+fn least_recently_used(by_name: &Table<Rc<Dependency>>) -> Option<Rc<Dependency>> {
+    let mut oldest: Option<&Rc<Dependency>> = None;
+    for (_, dependency) in by_name.iter() {
+        if oldest.is_none_or(|oldest| dependency.last_used < oldest.last_used)
+            && Rc::strong_count(dependency) == 1
+            && !dependency.state.borrow().breaker.is_isolated()
+        {
+            oldest = Some(dependency);
+        }
+    }
+    oldest.cloned()
+}

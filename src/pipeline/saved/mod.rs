@@ -1,0 +1,9 @@
+//! Saved copies: the last good answer to a read, kept for when the next one fails.
+
+mod claim;
+mod copies;
+mod dropping;
+mod vault;
+
+pub use claim::Claim;
+pub use copies::Copies;

@@ -1,0 +1,180 @@
+//! What a client tells the other tabs, and what it does with their news.
+
+use super::{Client, dependency::Dependency};
+use crate::{
+    host::{Lock, News, Peers},
+    model::{event::Event, message::Message, options::StorageKind, time::Millis},
+    policy::{breaker::Outage, config::Config, sign_in::SignIn},
+};
+use std::rc::Rc;
+
+/// Long enough for a message, or a write to localStorage, to reach the tab that takes the lock next.
+const LOCK_LINGER: Millis = 100.0;
+
+impl Client {
+    pub(super) fn join_tabs(self: &Rc<Self>, name: &str) {
+        let client = Rc::downgrade(self);
+        let hear = move |news| {
+            if let Some(client) = client.upgrade() {
+                client.receive(news);
+            }
+        };
+        self.peers.replace(Some(self.host.platform.join(name, Rc::new(hear)).into()));
+        self.catch_up();
+    }
+
+    pub(super) fn post(&self, message: &Message) {
+        if let Some(peers) = self.peers() {
+            peers.post(message);
+        }
+    }
+
+    /// Gives `None` if another tab holds the lock and `wait` is false.
+    pub(super) async fn lock(&self, purpose: &str, wait: bool) -> Option<Lock> {
+        let request = self.peers()?.lock(purpose, wait);
+        request.await
+    }
+
+    pub(super) fn release_soon(self: &Rc<Self>, lock: Lock) {
+        let clock = self.host.clock.clone();
+        self.in_background(Box::pin(async move {
+            clock.sleep_until(clock.now() + LOCK_LINGER).await;
+            drop(lock);
+        }));
+    }
+
+    pub(super) fn share_breaker(&self, dependency: &Dependency) {
+        self.share(self.breaker_message(dependency));
+    }
+
+    pub(super) fn pause(&self, dependency: &Dependency, length: Millis, is_own_news: bool) {
+        let paused = dependency.state.borrow_mut().pace.pause(length, self.host.clock.now());
+        if let Some(duration) = paused {
+            if is_own_news {
+                self.share(self.pause_message(dependency));
+            }
+            self.emit(&dependency.name, Event::Pause { duration });
+        }
+    }
+
+    /// Asks the app who is signed in, and tells the other tabs if that has changed.
+    pub(super) fn current_user(&self, config: &Config) -> Option<String> {
+        let user = self.host.app.user(config.user.as_ref()?).unwrap_or_else(|cause| {
+            self.host.app.warn("user() failed, so nobody counts as signed in", Some(&cause));
+            None
+        });
+        let news = self.sign_ins.borrow_mut().observe(user.as_deref(), self.host.clock.wall());
+        self.share(news.map(|SignIn { user, at }| Message::SignedIn { user, at }));
+        user
+    }
+
+    fn peers(&self) -> Option<Rc<dyn Peers>> {
+        self.peers.borrow().clone()
+    }
+
+    /// Tells the tabs that are open, and leaves word for those to come.
+    fn share(&self, message: Option<Message>) {
+        if let (Some(message), Some(peers)) = (message, self.peers()) {
+            peers.post(&message);
+            peers.leave_notes(&self.knowledge());
+        }
+    }
+
+    /// Notes are read at once, before the first call. Workers have none, and rely on the answers to `Hello`.
+    fn catch_up(self: &Rc<Self>) {
+        let wall = self.host.clock.wall();
+        for note in self.peers().map(|peers| peers.notes()).unwrap_or_default() {
+            if !matches!(note, Message::Opened { until, .. } if until <= wall) {
+                self.hear(note);
+            }
+        }
+        self.post(&Message::Hello);
+    }
+
+    fn receive(self: &Rc<Self>, news: News) {
+        match news {
+            News::Message(message) => {
+                if matches!(message, Message::SignedIn { .. }) {
+                    // Whoever this tab sees now is no newer than that; whoever it sees later is.
+                    self.current_user(&self.config());
+                }
+                self.hear(message);
+            }
+            News::Resumed => {
+                self.copies().forget_memory();
+                self.catch_up();
+            }
+            News::Online => {
+                let now = self.host.clock.now();
+                for dependency in self.dependencies.all() {
+                    dependency.state.borrow_mut().breaker.end_cool_down(now);
+                }
+                self.online.fire();
+            }
+        }
+    }
+
+    fn hear(self: &Rc<Self>, message: Message) {
+        let (now, wall) = (self.host.clock.now(), self.host.clock.wall());
+        match message {
+            Message::Hello => self.knowledge().iter().for_each(|message| self.post(message)),
+            Message::Tally { dependency, successes, failed } => {
+                let dependency = self.dependencies.get(&dependency);
+                let mut state = dependency.state.borrow_mut();
+                if state.breaker.is_closed() {
+                    state.evidence.pool(successes, failed, now);
+                    state.untold_successes = 0;
+                }
+            }
+            Message::Opened { dependency, at, since, until } => {
+                // A time in the future means that the clock was set back: only the lengths can be trusted.
+                let opened = now + (at - wall).min(0.0);
+                let outage = Outage { since: opened + (since - at), until: opened + (until - at) };
+                self.update_breaker(&self.dependencies.get(&dependency), &mut |own| own.adopt(Some(outage), opened));
+            }
+            Message::Closed { dependency, at } => {
+                let closed = now + (at - wall).min(0.0);
+                self.update_breaker(&self.dependencies.get(&dependency), &mut |own| own.adopt(None, closed));
+            }
+            Message::Paused { dependency, until } => {
+                self.pause(&self.dependencies.get(&dependency), until - wall, false)
+            }
+            Message::SignedIn { user, at } => self.sign_ins.borrow_mut().hear(SignIn { user, at }, wall),
+            Message::Saved { storage, label } => self.copies().hear_saved(StorageKind::named(&storage), label),
+            Message::Dropped { selection } => self.hear_dropped(selection),
+        }
+    }
+
+    /// All that a client which joins now should know.
+    fn knowledge(&self) -> Vec<Message> {
+        let now = self.host.clock.now();
+        let mut messages = Vec::new();
+        for dependency in self.dependencies.all() {
+            if dependency.state.borrow().breaker.outage().is_some_and(|outage| outage.until > now) {
+                messages.extend(self.breaker_message(&dependency));
+            }
+            messages.extend(self.pause_message(&dependency));
+        }
+        messages
+            .extend(self.sign_ins.borrow().newest().cloned().map(|SignIn { user, at }| Message::SignedIn { user, at }));
+        messages
+    }
+
+    fn breaker_message(&self, dependency: &Dependency) -> Option<Message> {
+        let to_wall = self.host.clock.wall() - self.host.clock.now();
+        let state = dependency.state.borrow();
+        let (dependency, at) = (dependency.name.clone(), state.breaker.changed_at()? + to_wall);
+        Some(match state.breaker.outage() {
+            Some(Outage { since, until }) => {
+                Message::Opened { dependency, at, since: since + to_wall, until: until + to_wall }
+            }
+            None => Message::Closed { dependency, at },
+        })
+    }
+
+    fn pause_message(&self, dependency: &Dependency) -> Option<Message> {
+        let left = dependency.state.borrow().pace.paused_for(self.host.clock.now())?;
+        // The wall clock drops fractions of a millisecond, and a pause must never be cut short.
+        Some(Message::Paused { dependency: dependency.name.clone(), until: self.host.clock.wall() + left + 1.0 })
+    }
+}

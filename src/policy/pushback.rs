@@ -1,0 +1,63 @@
+//! Reads how long a server has asked to be left alone.
+
+use crate::model::time::{EpochMillis, Millis, SECOND, parse_seconds};
+use std::time::UNIX_EPOCH;
+
+/// Looks a response header up.
+pub type Header<'a> = &'a dyn Fn(&str) -> Option<String>;
+
+/// No server means a wait of 30 years: a reset value that large is a date.
+const SMALLEST_DATE: EpochMillis = 1e9 * SECOND;
+
+/// `Retry-After`, as seconds or a date (RFC 9110, section 10.2.3).
+pub fn retry_after(header: Header, wall: EpochMillis) -> Option<Millis> {
+    let value = header("retry-after")?;
+    parse_seconds(&value).or_else(|| Some(wait_until(parse_date(&value)?, header, wall)))
+}
+
+/// The wait until a rate limit resets, if its allowance is used up. A 429 shows that it is, whatever else is said.
+pub fn allowance_reset(status: u16, header: Header, wall: EpochMillis) -> Option<Millis> {
+    let is_spent =
+        |remaining: Option<&str>| remaining.and_then(parse_seconds).map_or(status == 429, |left| left == 0.0);
+    let wait = |reset: &str| match parse_seconds(reset) {
+        Some(value) if value >= SMALLEST_DATE * SECOND => Some(wait_until(value / SECOND, header, wall)),
+        Some(value) if value >= SMALLEST_DATE => Some(wait_until(value, header, wall)),
+        Some(value) => Some(value),
+        None => Some(wait_until(parse_date(reset)?, header, wall)),
+    };
+    let mut longest = None;
+    let mut consider = |reset: Option<&str>| {
+        if let Some(wait) = reset.and_then(wait) {
+            longest = Some(wait.max(longest.unwrap_or(0.0)));
+        }
+    };
+    if let Some(combined) = header("ratelimit") {
+        // The IETF draft has had two forms: `limit=9, remaining=0, reset=5`, and a list of `"name";r=0;t=5`.
+        let reset = parameter(&combined, ',', "reset");
+        consider(reset.filter(|_| is_spent(parameter(&combined, ',', "remaining"))));
+        for limit in combined.split(',') {
+            consider(parameter(limit, ';', "t").filter(|_| is_spent(parameter(limit, ';', "r"))));
+        }
+    }
+    for (remaining, reset) in
+        [("ratelimit-remaining", "ratelimit-reset"), ("x-ratelimit-remaining", "x-ratelimit-reset")]
+    {
+        if is_spent(header(remaining).as_deref()) {
+            consider(header(reset).as_deref());
+        }
+    }
+    longest
+}
+
+fn parameter<'a>(list: &'a str, separator: char, name: &str) -> Option<&'a str> {
+    list.split(separator).find_map(|item| item.trim_ascii().strip_prefix(name)?.strip_prefix('='))
+}
+
+/// Measures from the server's own clock where it shows one, since the device's may be hours out.
+fn wait_until(time: EpochMillis, header: Header, wall: EpochMillis) -> Millis {
+    (time - header("date").and_then(|date| parse_date(&date)).unwrap_or(wall)).max(0.0)
+}
+
+fn parse_date(text: &str) -> Option<EpochMillis> {
+    Some(httpdate::parse_http_date(text).ok()?.duration_since(UNIX_EPOCH).ok()?.as_secs() as f64 * SECOND)
+}
