@@ -39,6 +39,7 @@ function startCall(kind, input, init) {
 Object.assign(globalThis, library, { calls, uncaught, warnings, workers: [] });
 Object.assign(globalThis, {
   describeError,
+  load,
   report,
   settle,
   sleep,
