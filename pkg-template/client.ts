@@ -2,6 +2,7 @@ import type { DependencySnapshot } from './events.js';
 import { createFace, type Settle } from './face.js';
 import type { Core } from './generated/client.js';
 import type { ClientConfig } from './generated/options.js';
+import { type Internals, internals } from './internals.js';
 import { isOwnAttempt } from './send.js';
 import type { BreakerControl, Client, JsonInit, JsonResult, ResilientInit } from './types.js';
 import type { UserId } from './values.js';
@@ -26,7 +27,10 @@ export function assemble(load: () => typeof Core, config?: ClientConfig): Client
 
   return Object.assign(client, {
     json: <Data>(input: RequestInfo | URL, init?: JsonInit<Data>): Promise<JsonResult<Data>> => call(input, init, true),
-    configure: (next: ClientConfig): void => core().configure(next),
+    configure: (next: ClientConfig): void => {
+      core().configure(next);
+      config = next;
+    },
     on: (type: string, listener: unknown): (() => void) => {
       const id: number = core().subscribe(type, listener);
       return (): void => core().unsubscribe(id);
@@ -40,5 +44,6 @@ export function assemble(load: () => typeof Core, config?: ClientConfig): Client
       new Promise((resolve: Settle<void>): void => core().invalidate(pattern, resolve)),
     forget: (user: UserId): Promise<void> => new Promise((resolve: Settle<void>): void => core().forget(user, resolve)),
     close: (): void => core().close(),
+    [internals]: { config: (): ClientConfig => config ?? {}, core } satisfies Internals,
   }) as Client;
 }
