@@ -4,7 +4,7 @@ import type { Core } from './generated/client.js';
 import type { ClientConfig } from './generated/options.js';
 import { type Internals, internals } from './internals.js';
 import { isOwnAttempt } from './send.js';
-import type { BreakerControl, Client, JsonInit, JsonResult, ResilientInit } from './types.js';
+import type { BreakerControl, Client, JsonInit, JsonResult, ResilientInit, ResilientResponse } from './types.js';
 import type { UserId } from './values.js';
 
 /** Without a configuration to check, nothing is loaded until the client is first used. */
@@ -22,8 +22,10 @@ export function assemble(load: () => typeof Core, config?: ClientConfig): Client
     new Promise((resolve: Settle<Result>, reject: Settle<unknown>): void =>
       core().call(input, init, isJson, resolve, reject),
     );
-  const client = (input: RequestInfo | URL, init?: ResilientInit): Promise<Response> =>
-    isOwnAttempt(input, init) ? earlierFetch(input, init) : call(input, init, false);
+  const client = <Data>(input: RequestInfo | URL, init?: ResilientInit): Promise<ResilientResponse<Data>> =>
+    isOwnAttempt(input, init)
+      ? (earlierFetch(input, init) as Promise<ResilientResponse<Data>>)
+      : call(input, init, false);
 
   return Object.assign(client, {
     json: <Data>(input: RequestInfo | URL, init?: JsonInit<Data>): Promise<JsonResult<Data>> => call(input, init, true),
@@ -45,5 +47,5 @@ export function assemble(load: () => typeof Core, config?: ClientConfig): Client
     forget: (user: UserId): Promise<void> => new Promise((resolve: Settle<void>): void => core().forget(user, resolve)),
     close: (): void => core().close(),
     [internals]: { config: (): ClientConfig => config ?? {}, core } satisfies Internals,
-  }) as Client;
+  });
 }
