@@ -7,6 +7,7 @@ pub mod host;
 pub mod model;
 pub mod pipeline;
 pub mod policy;
+pub mod wait;
 
 #[cfg(target_arch = "wasm32")]
 mod bindings;

@@ -1,6 +1,6 @@
 //! Reads bodies with a limit on silence.
 
-use super::{answer::Parsed, wait::by};
+use super::answer::Parsed;
 use crate::{
     host::{BodyReader, Clock, Host, Reply},
     model::{
@@ -8,6 +8,7 @@ use crate::{
         http::Body,
         time::Millis,
     },
+    wait::by,
 };
 
 /// Engines cannot hold text much longer than twice this.

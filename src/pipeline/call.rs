@@ -1,6 +1,6 @@
 //! One call: what was asked, under which plan, and how far it has got.
 
-use super::{Client, answer::Attempted, dependency::Dependency, refresher::Credentials, wait::Signal};
+use super::{Client, answer::Attempted, dependency::Dependency, refresher::Credentials};
 use crate::{
     host::{Clock, Request, Upload},
     model::{
@@ -16,6 +16,7 @@ use crate::{
         ledger::Ledger,
         plan::{Plan, Timeout},
     },
+    wait::Signal,
 };
 use std::{
     cell::{Cell, OnceCell},

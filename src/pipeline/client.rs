@@ -1,13 +1,7 @@
 //! A client: its configuration, and the state that outlives each call.
 
 use super::{
-    Call,
-    dependency::Dependencies,
-    listeners::Listeners,
-    refresher::Refresher,
-    saved::Copies,
-    stages::coalesce::Flight,
-    wait::{Signal, unless},
+    Call, dependency::Dependencies, listeners::Listeners, refresher::Refresher, saved::Copies, stages::coalesce::Flight,
 };
 use crate::{
     host::{Host, Peers, Task},
@@ -24,6 +18,7 @@ use crate::{
         config::Config,
         sign_in::{SignIns, user_hash},
     },
+    wait::{Signal, unless},
 };
 use std::{
     cell::{Cell, RefCell},

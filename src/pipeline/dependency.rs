@@ -1,6 +1,5 @@
 //! What the calls to one dependency share. An origin is a dependency too, under its own name.
 
-use super::wait::Gate;
 use crate::{
     model::{
         snapshot::{Counts, Gauges, Percentiles},
@@ -15,6 +14,7 @@ use crate::{
         latency::Latency,
         pace::Pace,
     },
+    wait::Gate,
 };
 use std::{
     cell::{Cell, RefCell},

@@ -14,7 +14,6 @@ mod refresher;
 mod saved;
 mod stages;
 mod tabs;
-pub mod wait;
 
 pub use answer::{Answer, Ending, Source};
 pub use body::{next_chunk, read_whole};

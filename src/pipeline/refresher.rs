@@ -1,10 +1,6 @@
 //! Runs the app's `refresh()` once for all the calls that saw a 401, and in one tab at a time.
 
-use super::{
-    Call, Client,
-    stages::auth::ask_token,
-    wait::{Signal, by},
-};
+use super::{Call, Client, stages::auth::ask_token};
 use crate::{
     model::{
         failure::Failure,
@@ -12,6 +8,7 @@ use crate::{
         value::Value,
     },
     policy::config::Config,
+    wait::{Signal, by},
 };
 use std::{
     cell::{Cell, RefCell},

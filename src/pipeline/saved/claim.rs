@@ -18,13 +18,13 @@ use crate::{
         body::read_reply,
         fingerprint::{Likeness, fingerprint},
         stages::validate::check_schema,
-        wait::{by, unless},
     },
     policy::{
         plan::StalePlan,
         saving::{capacity, key_prefix, objection, revokes_copy, storable},
         sign_in::user_hash,
     },
+    wait::{by, unless},
 };
 use std::rc::Rc;
 

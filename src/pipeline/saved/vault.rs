@@ -7,11 +7,11 @@ use crate::{
         options::StorageKind,
         time::{EpochMillis, Millis, SECOND},
     },
-    pipeline::wait::by,
     policy::{
         catalog::{Catalog, Filter},
         saving::capacity,
     },
+    wait::by,
 };
 use std::{
     cell::{Cell, RefCell},

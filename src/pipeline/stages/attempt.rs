@@ -18,9 +18,9 @@ use crate::{
         Call, Mode,
         answer::{Attempted, Content, failure_of},
         body::read_json,
-        wait::until,
     },
     policy::pushback::{allowance_reset, retry_after},
+    wait::until,
 };
 use futures_lite::future::{or, pending};
 

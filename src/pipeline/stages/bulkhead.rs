@@ -6,8 +6,9 @@ use crate::{
         failure::Failure,
         time::{Millis, SECOND},
     },
-    pipeline::{Call, wait::Slot},
+    pipeline::Call,
     policy::plan::BulkheadPlan,
+    wait::Slot,
 };
 
 /// Looking the protocol up means a scan of the page's timing entries.

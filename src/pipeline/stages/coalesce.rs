@@ -6,8 +6,8 @@ use crate::{
         Call, Mode,
         answer::Attempted,
         fingerprint::{Likeness, fingerprint},
-        wait::{Signal, unless},
     },
+    wait::{Signal, unless},
 };
 use std::{
     cell::{Cell, RefCell},

@@ -6,11 +6,8 @@ use crate::{
         failure::{Failure, TimeLimit},
         time::{Millis, SECOND},
     },
-    pipeline::{
-        Call,
-        answer::Attempted,
-        wait::{by, until},
-    },
+    pipeline::{Call, answer::Attempted},
+    wait::{by, until},
 };
 use futures_lite::future::or;
 

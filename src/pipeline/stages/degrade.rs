@@ -8,9 +8,9 @@ use crate::{
         Answer, Call, Mode, Source,
         answer::{Attempted, failure_of},
         saved::Claim,
-        wait::by,
     },
     policy::retry::is_passing,
+    wait::by,
 };
 use futures_lite::future::{or, pending};
 use std::rc::Rc;

@@ -9,8 +9,9 @@ use crate::{
         time::{Millis, SECOND},
         value::Value,
     },
-    pipeline::{Answer, Call, Ending, Mode, Source, answer::Content, body::read_json, run, wait::by},
+    pipeline::{Answer, Call, Ending, Mode, Source, answer::Content, body::read_json, run},
     policy::plan::Timeout,
+    wait::by,
 };
 use std::rc::Rc;
 

@@ -7,9 +7,9 @@ use crate::{
     pipeline::{
         Call,
         answer::{Attempted, failure_of},
-        wait::{unless, until},
     },
     policy::{hedge::learned_delay, retry::is_passing},
+    wait::{unless, until},
 };
 use futures_lite::future::{or, pending};
 

@@ -9,9 +9,9 @@ use crate::{
     pipeline::{
         Call,
         answer::{Attempted, failure_of, status_of},
-        wait::by,
     },
     policy::pace::spread,
+    wait::by,
 };
 use futures_lite::future::or;
 

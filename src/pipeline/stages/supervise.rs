@@ -7,7 +7,8 @@ use crate::{
         failure::{Cancellation, Failure, Outcome},
         table::Table,
     },
-    pipeline::{Answer, Call, Ending, Source, wait::Signal},
+    pipeline::{Answer, Call, Ending, Source},
+    wait::Signal,
 };
 use futures_lite::future::or;
 use std::{cell::RefCell, rc::Rc};
