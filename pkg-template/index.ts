@@ -1,6 +1,8 @@
 import { assemble } from './client.js';
+import { Core, initSync } from './generated/client.js';
+import { wasmBase64 } from './generated/client-base64.js';
 import type { ClientConfig } from './generated/options.js';
-import { loadCore } from './load.js';
+import { loader } from './load.js';
 import type { Client } from './types.js';
 
 export { type ErrorCode, type Outcome, ResilienceError } from './error.js';
@@ -8,6 +10,8 @@ export type * from './events.js';
 export type * from './generated/options.js';
 export type * from './types.js';
 export type * from './values.js';
+
+const loadCore: () => typeof Core = /* @__PURE__ */ loader(initSync, wasmBase64, Core);
 
 /**
  * Makes a client with its own configuration and state.

@@ -1,16 +1,20 @@
-import { Core, initSync } from './generated/client.js';
-import { wasmBase64 } from './generated/client-base64.js';
+/** The JavaScript that wasm-bindgen writes for a module. */
+type Start = (options: { module: BufferSource }) => unknown;
 
-let isLoaded: boolean = false;
-
-/** Starts the inlined wasm on first use, so that there is nothing to await and nothing for a bundler to find. */
-export function loadCore(): typeof Core {
-  if (!isLoaded) {
-    const text: string = atob(wasmBase64);
-    const module: Uint8Array<ArrayBuffer> = new Uint8Array(text.length);
-    for (let at: number = 0; at < text.length; at++) module[at] = text.charCodeAt(at);
-    initSync({ module });
-    isLoaded = true;
-  }
-  return Core;
+/**
+ * Gives a function that starts an inlined wasm module on its first call, and returns `exported` on every call.
+ * So there is nothing to await, and nothing for a bundler to find.
+ */
+export function loader<Exported>(start: Start, base64: string, exported: Exported): () => Exported {
+  let isLoaded: boolean = false;
+  return (): Exported => {
+    if (!isLoaded) {
+      const text: string = atob(base64);
+      const module: Uint8Array<ArrayBuffer> = new Uint8Array(text.length);
+      for (let at: number = 0; at < text.length; at++) module[at] = text.charCodeAt(at);
+      start({ module });
+      isLoaded = true;
+    }
+    return exported;
+  };
 }
