@@ -1,6 +1,6 @@
 import { assemble } from './client.js';
 import { Core, initSync } from './generated/client.js';
-import { wasmBase64 } from './generated/client-base64.js';
+import { inlinedWasm } from './generated/client-wasm.js';
 import type { ClientConfig } from './generated/options.js';
 import { loader } from './load.js';
 import type { Client } from './types.js';
@@ -11,7 +11,7 @@ export type * from './generated/options.js';
 export type * from './types.js';
 export type * from './values.js';
 
-const loadCore: () => typeof Core = /* @__PURE__ */ loader(initSync, wasmBase64, Core);
+const loadCore: () => typeof Core = /* @__PURE__ */ loader(initSync, inlinedWasm, Core);
 
 /**
  * Makes a client with its own configuration and state.

@@ -5,16 +5,30 @@ type Start = (options: { module: BufferSource }) => unknown;
  * Gives a function that starts an inlined wasm module on its first call, and returns `exported` on every call.
  * So there is nothing to await, and nothing for a bundler to find.
  */
-export function loader<Exported>(start: Start, base64: string, exported: Exported): () => Exported {
+export function loader<Exported>(start: Start, inlined: string, exported: Exported): () => Exported {
   let isLoaded: boolean = false;
   return (): Exported => {
     if (!isLoaded) {
-      const text: string = atob(base64);
-      const module: Uint8Array<ArrayBuffer> = new Uint8Array(text.length);
-      for (let at: number = 0; at < text.length; at++) module[at] = text.charCodeAt(at);
-      start({ module });
+      start({ module: decodeWasm(inlined) });
       isLoaded = true;
     }
     return exported;
   };
+}
+
+const FIRST: number = 35;
+const DIRECT: number = 90;
+
+/**
+ * A byte below 90 is one ASCII character, and any other is two. Base64 would spell the same bytes in three ways,
+ * by their position, and so make the compressed download a fifth larger.
+ */
+export function decodeWasm(inlined: string): Uint8Array<ArrayBuffer> {
+  const codes: Uint8Array<ArrayBuffer> = new TextEncoder().encode(inlined);
+  let length: number = 0;
+  for (let at: number = 0; at < codes.length; at++) {
+    const code: number = (codes[at] as number) - FIRST;
+    codes[length++] = code < DIRECT ? code : (code - DIRECT + 1) * DIRECT + (codes[++at] as number) - FIRST;
+  }
+  return codes.subarray(0, length);
 }

@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import { WASM_TARGET } from '../setup/rust.js';
 import { capture, root, run } from '../shell.js';
 import { generated, holds, replaceFile, withScratchFolder } from './files.js';
+import { inlineWasm } from './inline.js';
 
 const BINDGEN_FLAGS = [
   '--target=web',
@@ -14,23 +15,47 @@ const BINDGEN_FLAGS = [
 ];
 const WASM_FEATURES = ['bulk-memory', 'nontrapping-float-to-int', 'reference-types', 'multivalue', 'sign-ext'];
 
-/** Builds one Cargo feature into `<module>.js`, `<module>.d.ts` and `<module>-base64.ts` in the generated folder. */
+/** Builds one Cargo feature into `<module>.js`, `<module>.d.ts` and `<module>-wasm.ts` in the generated folder. */
 export function buildWasmModule(module) {
   const compiled = compile(module);
   const stampFile = join(generated, `${module}.stamp`);
-  const stamp = hashOf([compiled, new URL(import.meta.url), join(root, 'node_modules/binaryen/package.json')]);
+  const stamp = hashOf([
+    compiled,
+    ...['wasm.js', 'inline.js'].map((name) => join(import.meta.dirname, name)),
+    join(root, 'node_modules/binaryen/package.json'),
+  ]);
   const glue = [`${module}.js`, `${module}.d.ts`];
-  const inlined = `${module}-base64.ts`;
+  const inlined = `${module}-wasm.ts`;
   if (holds(stampFile, stamp) && [...glue, inlined].every((name) => existsSync(join(generated, name)))) return;
 
   withScratchFolder((scratch) => {
     const wasm = join(scratch, `${module}_bg.wasm`);
     run('wasm-bindgen', [compiled, ...BINDGEN_FLAGS, '--out-name', module, '--out-dir', scratch]);
-    run('wasm-opt', [wasm, '-Oz', ...WASM_FEATURES.map((feature) => `--enable-${feature}`), '-o', wasm]);
-    for (const name of glue) replaceFile(join(generated, name), readFileSync(join(scratch, name)));
-    replaceFile(join(generated, inlined), `export const wasmBase64: string = '${readFileSync(wasm, 'base64')}';\n`);
+    const features = WASM_FEATURES.map((feature) => `--enable-${feature}`);
+    const names = capture('wasm-opt', [
+      wasm,
+      '-Oz',
+      '--minify-imports-and-exports-and-modules',
+      ...features,
+      '-o',
+      wasm,
+    ]);
+    const [script, types] = glue.map((name) => readFileSync(join(scratch, name), 'utf8'));
+    replaceFile(join(generated, glue[0]), withShortNames(script, JSON.parse(names)));
+    replaceFile(join(generated, glue[1]), types);
+    replaceFile(join(generated, inlined), inlineWasm(readFileSync(wasm)));
   });
   replaceFile(stampFile, stamp);
+}
+
+// Each import and export has a hash in its name, which no compression can shorten, in both the wasm and its glue.
+function withShortNames(glue, { imports, exports }) {
+  const importNames = new Map(imports.map(([, long, short]) => [long, short]));
+  const exportNames = new Map(exports);
+  return glue
+    .replace(/\b(__wb\w+): /g, (whole, name) => (importNames.has(name) ? `${importNames.get(name)}: ` : whole))
+    .replace(/\bwasm\.(\w+)/g, (whole, name) => (exportNames.has(name) ? `wasm.${exportNames.get(name)}` : whole))
+    .replace(`"${imports[0][0]}":`, 'a:');
 }
 
 function compile(module) {

@@ -1,5 +1,9 @@
 //! What each wasm module exports to the package's TypeScript.
 
+/// Smaller and quicker than the default allocator.
+#[global_allocator]
+static ALLOCATOR: talc::wasm::WasmDynamicTalc = talc::wasm::new_wasm_dynamic_allocator();
+
 #[cfg(feature = "client")]
 mod client;
 #[cfg(feature = "client")]

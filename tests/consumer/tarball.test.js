@@ -3,6 +3,8 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { test } from 'node:test';
+import { runInNewContext } from 'node:vm';
+import { decodeWasm } from '../../pkg-template/load.ts';
 import { checkout, createApp, fromTestScript } from './app.js';
 import { testEveryUse } from './uses.js';
 
@@ -25,10 +27,10 @@ test('neither the JavaScript nor the wasm inside it names a folder of the build 
     .filter((name) => name.endsWith('.js'))
     .map((name) => readFileSync(join(installed, 'dist', name), 'utf8'))
     .join('\n');
-  // Every wasm module begins with these characters in base64.
-  const modules = code.match(/AGFzbQ[\w+/]+/g) ?? [];
+  const literals = code.matchAll(/^var inlinedWasm\d* = (".*");$/gm);
+  const modules = [...literals].map(([, literal]) => Buffer.from(decodeWasm(runInNewContext(literal))));
   assert.ok(modules.length > 0, 'found no wasm to search');
-  for (const content of [code, ...modules.map((base64) => Buffer.from(base64, 'base64'))]) {
+  for (const content of [code, ...modules]) {
     for (const folder of [checkout, homedir()])
       assert.ok(!content.includes(`${folder}/`), `${folder} is in the package`);
   }

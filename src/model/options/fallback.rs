@@ -1,9 +1,6 @@
 //! The substitutes that an endpoint may declare.
 
-use super::{
-    Mistake, Setting, Text,
-    setting::{known_fields, read_field},
-};
+use super::{Mistake, Setting, Text, setting::fill_fields};
 use crate::model::value::{Shape, Value};
 use std::rc::Rc;
 
@@ -18,6 +15,11 @@ pub enum Fallback {
 #[derive(Clone)]
 pub struct Fallbacks(pub Rc<Vec<Fallback>>);
 
+#[derive(Clone)]
+struct Json(String);
+
+scalar!(Json, "unknown", "a value that JSON.stringify can write", |value| value.to_json().map(Self));
+
 impl Fallback {
     fn read(value: &Value) -> Result<Self, Mistake> {
         let wrong = || Mistake::expected("{ url }, { json }, 'discard' or a function");
@@ -25,13 +27,11 @@ impl Fallback {
             Shape::Function => Ok(Self::Function(value.clone())),
             Shape::Text(text) if text == "discard" => Ok(Self::Discard),
             Shape::Object(_) => {
-                let fields = known_fields(value, "url, json")?;
-                match (read_field(&fields, "url")?, fields.get("json")) {
+                let (mut url, mut json) = (None, None);
+                fill_fields(value, "url, json", &mut [&mut url, &mut json])?;
+                match (url, json) {
                     (Some(url), None) => Ok(Self::Url(url)),
-                    (None, Some(json)) => json
-                        .to_json()
-                        .map(Self::Json)
-                        .ok_or_else(|| Mistake::expected("a value that JSON.stringify can write").under("json")),
+                    (None, Some(Json(json))) => Ok(Self::Json(json)),
                     _ => Err(wrong()),
                 }
             }

@@ -1,6 +1,6 @@
 //! Reading and merging, for any option. serde's readers give no paths and pass over unknown fields.
 
-use crate::model::value::{Fields, Value};
+use crate::model::value::Value;
 
 pub trait Setting: Clone {
     fn read(value: &Value) -> Result<Self, Mistake>;
@@ -16,14 +16,17 @@ pub trait Setting: Clone {
 
 /// A wrong option: where it is, and what would be accepted there.
 #[derive(Debug)]
-pub struct Mistake {
+pub struct Mistake(Box<Located>);
+
+#[derive(Debug)]
+struct Located {
     path: String,
     problem: String,
 }
 
 impl Mistake {
     pub fn new(problem: &str) -> Self {
-        Self { path: String::new(), problem: problem.to_owned() }
+        Self(Box::new(Located { path: String::new(), problem: problem.to_owned() }))
     }
 
     pub fn expected(accepted: &str) -> Self {
@@ -31,9 +34,10 @@ impl Mistake {
     }
 
     /// Adds a field name to the front of the path.
-    pub fn under(self, field: &str) -> Self {
-        let dot = if self.path.is_empty() || self.path.starts_with('[') { "" } else { "." };
-        Self { path: [field, dot, &self.path].concat(), ..self }
+    pub fn under(mut self, field: &str) -> Self {
+        let dot = if self.0.path.is_empty() || self.0.path.starts_with('[') { "" } else { "." };
+        self.0.path = [field, dot, &self.0.path].concat();
+        self
     }
 
     pub fn under_key(self, key: &str) -> Self {
@@ -45,22 +49,35 @@ impl Mistake {
     }
 
     pub fn message(&self) -> String {
-        let path = if self.path.is_empty() { "the configuration" } else { &self.path };
-        ["resilient-fetch: ", path, " ", &self.problem].concat()
+        let path = if self.0.path.is_empty() { "the configuration" } else { &self.0.path };
+        ["resilient-fetch: ", path, " ", &self.0.problem].concat()
     }
 }
 
-/// The fields of an object whose keys must all be among `known`, a list with commas.
-pub(super) fn known_fields(value: &Value, known: &str) -> Result<Fields, Mistake> {
-    let fields = value.fields().ok_or_else(|| Mistake::expected(&["a plain object with any of: ", known].concat()))?;
-    match fields.0.iter().find(|(key, _)| !known.split(',').any(|name| name.trim_ascii() == key)) {
-        Some((key, _)) => Err(Mistake::new(&["is not an option; accepted here: ", known].concat()).under(key)),
-        None => Ok(fields),
+/// A place for an option of any type, so that one loop reads every group of options.
+pub(super) trait Field {
+    fn fill(&mut self, value: &Value) -> Result<(), Mistake>;
+}
+
+impl<T: Setting> Field for Option<T> {
+    fn fill(&mut self, value: &Value) -> Result<(), Mistake> {
+        *self = Some(T::read(value)?);
+        Ok(())
     }
 }
 
-pub(super) fn read_field<T: Setting>(fields: &Fields, key: &str) -> Result<Option<T>, Mistake> {
-    fields.get(key).map(|value| T::read(value).map_err(|mistake| mistake.under(key))).transpose()
+/// `keys` names the fields in their order, as a list with commas.
+pub(super) fn fill_fields(value: &Value, keys: &str, fields: &mut [&mut dyn Field]) -> Result<(), Mistake> {
+    let given = value.fields().ok_or_else(|| Mistake::expected(&["a plain object with any of: ", keys].concat()))?;
+    for (key, value) in &given.0 {
+        let filled = match keys.split(',').position(|known| known.trim_ascii() == key).and_then(|at| fields.get_mut(at))
+        {
+            Some(field) => field.fill(value),
+            None => Err(Mistake::new(&["is not an option; accepted here: ", keys].concat())),
+        };
+        filled.map_err(|mistake| mistake.under(key))?;
+    }
+    Ok(())
 }
 
 pub(super) fn merge_field<T: Setting>(field: &mut Option<T>, over: &Option<T>) {
@@ -93,8 +110,9 @@ macro_rules! options {
 
         impl super::Setting for $name {
             fn read(value: &crate::model::value::Value) -> Result<Self, super::Mistake> {
-                let fields = super::setting::known_fields(value, options!(@list $($key)+))?;
-                Ok(Self { $($field: super::setting::read_field(&fields, $key)?,)+ })
+                let mut options = Self::default();
+                super::setting::fill_fields(value, options!(@list $($key)+), &mut [$(&mut options.$field),+])?;
+                Ok(options)
             }
 
             fn merge(&mut self, over: &Self) {
