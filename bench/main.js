@@ -1,7 +1,7 @@
-import { availableParallelism, cpus } from 'node:os';
 import { main } from '../scripts/shell.js';
 import { OURS } from './clients.js';
 import { chooseParts, flags, usage } from './command-line.js';
+import { describeMachine, watchForSaturation } from './machine.js';
 import { table, targetTable } from './report.js';
 import { openStage } from './stage.js';
 
@@ -11,7 +11,7 @@ await main(async (args) => {
   const stage = await openStage(new Set(parts.flatMap(({ clients }) => clients)));
   const targets = [];
   try {
-    console.log(`Chromium ${stage.version} on ${availableParallelism()} cores of ${cpus()[0].model.trim()}.`);
+    console.log(`Chromium ${stage.version} on ${describeMachine()}.`);
     for (const part of parts) targets.push(...(await runPart(part, stage)));
   } finally {
     await stage.close();
@@ -19,13 +19,16 @@ await main(async (args) => {
   if (targets.length > 0) console.log(`\n### Targets\n\n${targetTable(targets)}`);
 });
 
-async function runPart({ name, title, clients, parameters, columns, measure, targets }, stage) {
+async function runPart({ name, title, untimed, clients, parameters, columns, measure, targets }, stage) {
   console.log(`\n### ${title}\n\n\`${`npm run bench -- ${name} ${flags(parameters)}`.trim()}\`\n`);
+  const saturation = watchForSaturation();
   const figures = await measure({ stage, clients, parameters });
+  const warning = untimed ? undefined : saturation();
   await stage.closeSites();
   const rows = clients.map((client, index) => ({ client, ...figures[index] }));
   const cells = rows.map((row) => [row.client, ...Object.keys(columns).map((column) => row[column])]);
   console.log(table(['Client', ...Object.values(columns)], cells));
+  if (warning) console.log(`\n${warning}`);
 
   const ours = rows.find(({ client }) => client === OURS);
   const peers = rows.filter((row) => row !== ours);

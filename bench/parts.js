@@ -11,6 +11,7 @@ import { size } from './size.js';
 /**
  * A part has a `title`, its `clients`, default `parameters` and table `columns`. `measure` gives a row for each client,
  * and `targets` judges ours against the others. A `baseline` client runs even when `--clients` leaves it out.
+ * An `untimed` part is not spoilt by a busy machine.
  */
 export const FAULTS = { outage, recovery, flaky, overload, tail, pushback, 'black-hole': blackHole, neighbour, burst };
 export const PARTS = { size, cost, ...FAULTS };

@@ -4,6 +4,7 @@ import { ALL_CLIENTS, bundleClient } from './clients.js';
 export const size = {
   title: 'Size',
   clients: ALL_CLIENTS.filter((client) => client !== 'fetch'),
+  untimed: true,
   parameters: {},
   columns: { minified: 'Minified (KB)', brotli: 'Brotli (KB)' },
   async measure({ clients }) {
