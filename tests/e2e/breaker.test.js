@@ -85,18 +85,23 @@ scenario('twenty callers at half-open send one probe, and its success closes the
 });
 
 scenario('the turn is freed however a probe ends', async ({ server, tab }) => {
-  server.route('/stats', [{ status: 503, times: 3 }, { hang: true, times: 2 }, {}]);
+  async function probe(step, init) {
+    server.reset();
+    server.route('/stats', step);
+    return until(async () => {
+      const call = await tab.startFetch('/stats', init);
+      await until(async () => server.requests('/stats').length > 0 || !(await call.isPending()));
+      return server.requests('/stats').length > 0 && call;
+    });
+  }
+  server.route('/stats', { status: 503 });
   await tab.useClient(tripsAtTwo(50));
   await repeat(2, () => tab.fetch('/stats'));
-  await until(async () => (await tab.fetch('/stats')).status === 503);
-  await until(
-    async () => (await tab.fetch('/stats', { policy: { timeout: { total: 400 } } })).rejected.code === 'timeout',
-  );
-  await sleep(70);
-  const aborted = await tab.startFetch('/stats');
-  await arrived(server, '/stats', 5);
-  await aborted.abort();
-  await until(async () => (await tab.fetch('/stats')).status === 200);
+
+  has(await (await probe({ status: 503 })).result(), { status: 503 });
+  failsAs(await (await probe({ hang: true }, { policy: { timeout: { total: 400 } } })).result(), 'timeout');
+  await (await probe({ hang: true })).abort();
+  has(await (await probe({})).result(), { status: 200 });
   assert.equal((await states(tab)).at(-1), 'closed');
 });
 

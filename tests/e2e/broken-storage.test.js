@@ -1,9 +1,11 @@
 import { assert, chromiumOnly, failsAs, has, scenario } from '../support/index.js';
-import { answerOnce, saving } from '../support/saved-copies.js';
+import { answerOnce, OUTAGE, saving } from '../support/saved-copies.js';
 
 async function assertMemoryStandsIn(stage, storage) {
   const { tab } = stage;
   await tab.useClient(saving({ storage }));
+  stage.server.route('/stats', OUTAGE);
+  failsAs(await tab.json('/stats'), 'http');
   has(await answerOnce(stage, '/stats', { json: 'x'.repeat(200_000) }), { status: 200, source: 'network' });
   const { reason } = await tab.event('storage');
   has(await tab.json('/stats'), { status: 200, source: 'cache' });
@@ -109,16 +111,21 @@ scenario('saving resumes after the database is deleted under a running client', 
 });
 
 scenario('localStorage copies are bounded, and the least recently used go first', async ({ server, tab }) => {
-  server.route('/page-of', { json: 'x'.repeat(300_000) });
-  await tab.useClient(saving({ storage: 'localstorage' }));
-  const sources = await tab.run(async () => {
-    const fresh = { policy: { stale: { scope: 'public', freshFor: '1h' } } };
+  const config = saving({ storage: 'localstorage', freshFor: '1h' });
+  server.route('/part', ({ search }) => ({ json: 'x'.repeat(300_000), headers: { 'x-mark': `part${search}` } }));
+  await tab.useClient(config);
+  await tab.run(async () => {
     for (let index = 0; index < 25; index += 1) {
-      await api.json(`/page-of?${index}`);
-      await api.json('/page-of?0', fresh);
+      await api.json(`/part?${index}`);
+      await api.json('/part?0');
     }
-    localStorage.setItem('app', 'x'.repeat(500_000));
-    return Promise.all([0, 1, 24].map(async (index) => (await api.json(`/page-of?${index}`, fresh)).source));
+  });
+  await tab.stored('part?24');
+  await tab.reload();
+  await tab.useClient(config);
+  const sources = await tab.run(() => {
+    localStorage.setItem('room for the app', 'x'.repeat(500_000));
+    return Promise.all([0, 1, 24].map(async (index) => (await api.json(`/part?${index}`)).source));
   });
   assert.deepEqual(sources, ['cache', 'network', 'cache']);
   assert.equal(server.requests().filter(({ search }) => search === '?0').length, 1);

@@ -1,6 +1,12 @@
 import { arrived, assert, failsAs, has, held, LONG, repeat, scenario, sleep } from '../support/index.js';
 import { answerOnce, OUTAGE, saving } from '../support/saved-copies.js';
 
+/** A copy bears the time of its good answer, not that of the failure that followed. */
+function assertDatedBetween({ updatedAt }, [good, failed]) {
+  // Browsers round their clock down.
+  assert.ok(good.time - 2 <= updatedAt && updatedAt <= failed.time, `${good.time} <= ${updatedAt} <= ${failed.time}`);
+}
+
 for (const storage of ['indexeddb', 'localstorage', 'memory']) {
   scenario(`${storage}: an outage is answered by the last good copy, byte for byte`, async ({ server, tab }) => {
     const bytes = Array.from({ length: 256 }, (_, byte) => byte);
@@ -8,13 +14,14 @@ for (const storage of ['indexeddb', 'localstorage', 'memory']) {
     server.route('/logo', [{ body: 'older' }, { status: 203, body: Buffer.from(bytes), headers }, OUTAGE]);
     await tab.useClient(saving({ storage }));
     await tab.fetch('/logo');
-    const fresh = await tab.fetch('/logo');
+    await tab.fetch('/logo');
     const copy = await tab.run(async () => {
       const response = await api('/logo');
       return { url: response.url, bytes: [...(await response.clone().bytes())], ...(await settle(response)) };
     });
     has(copy, { source: 'cache', stale: true, status: 203, headers, error: { code: 'http', status: 503 } });
-    has(copy, { url: `${server.origin}/logo`, updatedAt: fresh.updatedAt });
+    assert.equal(copy.url, `${server.origin}/logo`);
+    assertDatedBetween(copy, server.requests().slice(1));
     assert.deepEqual(copy.bytes, bytes);
     assert.equal((await tab.events('degraded')).length, 1);
   });
@@ -24,12 +31,14 @@ for (const storage of ['indexeddb', 'localstorage']) {
   scenario(`${storage}: a copy survives a failed refresh and a reload`, async (stage) => {
     const { tab } = stage;
     await tab.useClient(saving({ storage }));
-    const { updatedAt } = await answerOnce(stage, '/stats', { json: 'Zoë ☃', headers: { 'x-mark': 'kept' } });
+    await answerOnce(stage, '/stats', { json: 'Zoë ☃', headers: { 'x-mark': 'kept' } });
     await tab.stored('kept');
     await tab.json('/stats');
     await tab.reload();
     await tab.useClient(saving({ storage }));
-    has(await tab.json('/stats'), { data: 'Zoë ☃', source: 'cache', stale: true, updatedAt });
+    const copy = await tab.json('/stats');
+    has(copy, { data: 'Zoë ☃', source: 'cache', stale: true });
+    assertDatedBetween(copy, stage.server.requests());
     await tab.useClient({ ...saving({ storage }), name: 'another' });
     failsAs(await tab.json('/stats'), 'http');
   });

@@ -27,7 +27,8 @@ scenario('finished calls leave no listener on a long-lived signal', async ({ ser
     for (const send of [api, api.json]) {
       for (const path of ['/api/ping', '/down', '/reset', '/empty']) {
         for (const policy of [{}, { coalesce: true, fallback: { json: 1 } }]) {
-          await settle(send(path, { signal: lifetime, policy }));
+          const call = send(path, { signal: lifetime, policy });
+          await settle(call.catch((error) => error.response ?? Promise.reject(error)));
           if (listening.size > 0) left.push({ path, policy, json: send !== api, listeners: listening.size });
         }
       }
@@ -43,14 +44,13 @@ scenario(
   async ({ tab }) => {
     await tab.useClient();
     await tab.run(watchSignal);
-    const whileInFlight = await tab.run(async () => {
-      const calls = Array.from({ length: 10 }, () => api('/api/ping', { signal: lifetime }));
-      const listeners = listening.size;
-      const [streamed] = await Promise.all(calls);
-      await streamed.body.pipeTo(new WritableStream());
-      return listeners;
+    const whileHeld = await tab.run(async () => {
+      const init = { signal: lifetime };
+      const kept = [await api('/api/ping', init), await api.json('/api/missing', init).catch((error) => error)];
+      await (await api('/api/ping', init)).body.pipeTo(new WritableStream());
+      return { kept: kept.length, listeners: listening.size };
     });
-    assert.ok(whileInFlight > 0);
+    assert.ok(whileHeld.listeners >= whileHeld.kept);
     await tab.run(() =>
       until(() => {
         gc();

@@ -100,8 +100,9 @@ scenario(
     await signIn(other, 'bob');
     await other.json('/api/ping');
     // Messages between tabs keep their order, so once this one is in, the sign-in is too.
-    await other.run(() => api.breaker('/marker').isolate());
-    await tab.event('breaker');
+    server.route('/marker', { status: 429, headers: { 'retry-after': '50' } });
+    await other.fetch('/marker');
+    await tab.event('pause');
     first.release();
     failsAs(await queued.result(), 'user-changed', { outcome: 'not-sent' });
     assertRequests(server, '/notes', 1);

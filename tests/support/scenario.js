@@ -1,4 +1,3 @@
-import assert from 'node:assert/strict';
 import { join } from 'node:path';
 import { after, test } from 'node:test';
 import { startServer } from '../../www/server/index.js';
@@ -74,9 +73,12 @@ export async function onStage(body, { mounts, keepAlive = false } = {}) {
     return workers.at(-1);
   }
 
+  let failure;
   try {
     await body({ server, tab: await openTab(), openTab, openWorker });
     for (const worker of workers) await collectErrors(worker);
+  } catch (error) {
+    failure = error;
   } finally {
     try {
       for (const page of pages) await retire(page);
@@ -84,7 +86,9 @@ export async function onStage(body, { mounts, keepAlive = false } = {}) {
       await server.close();
     }
   }
-  assert.deepEqual(errors, [], 'uncaught errors in the browser');
+  // An uncaught error is the likelier cause, so it is reported first.
+  if (errors.length > 0) throw new Error(`Uncaught in the browser: ${errors.join('\n')}`, { cause: failure });
+  if (failure) throw failure;
 }
 
 // The system may hand out a port twice, and with it an earlier test's storage.
