@@ -1,4 +1,15 @@
-import { arrived, assert, assertRequests, failsAs, has, held, LONG, repeat, scenario } from '../support/index.js';
+import {
+  arrived,
+  assert,
+  assertRequests,
+  failsAs,
+  has,
+  held,
+  LONG,
+  repeat,
+  scenario,
+  until,
+} from '../support/index.js';
 
 const searches = (server) => server.requests('/work').map(({ search }) => search.slice(1));
 
@@ -72,4 +83,15 @@ scenario('400 healthy calls at once all succeed', { keepAlive: true }, async ({ 
   );
   assert.deepEqual(statuses, Array(400).fill(200));
   assertRequests(server, '/work', 400);
+});
+
+scenario('on HTTP/1.1 endpoints that were seen to hang share five connections', async ({ server, tab }) => {
+  server.route('/work/*', { hang: true });
+  await tab.useClient({ defaults: { retry: false, breaker: false, timeout: { total: LONG } } });
+  for (const path of ['/work/left', '/work/right']) {
+    failsAs(await tab.json(path, { policy: { timeout: { total: 300 } } }), 'timeout');
+  }
+  await repeat(10, (index) => tab.startJson(`/work/${index % 2 ? 'left' : 'right'}?${index}`));
+  await until(() => server.requests().filter(({ search }) => search).length >= 5);
+  has(await tab.json('/api/ping'), { status: 200 });
 });

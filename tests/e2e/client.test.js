@@ -138,3 +138,41 @@ scenario('close() lets go of its database and its locks', async ({ server, tab }
   });
   assert.deepEqual(await tab.run(() => indexedDB.databases()), []);
 });
+
+scenario('the Response is real enough for the Cache API and streaming compilation', async ({ server, tab }) => {
+  const emptyModule = Buffer.from('0061736d01000000', 'hex');
+  server.route('/empty.wasm', { body: emptyModule, headers: { 'content-type': 'application/wasm' } });
+  const seen = await tab.run(async () => {
+    const cache = await caches.open('app');
+    await cache.put('/kept', await resilientFetch('/api/ping'));
+    const module = await WebAssembly.compileStreaming(resilientFetch('/empty.wasm'));
+    return { kept: await (await cache.match('/kept')).json(), exports: WebAssembly.Module.exports(module) };
+  });
+  assert.deepEqual(seen, { kept: { pong: true }, exports: [] });
+});
+
+scenario('a keepalive call made as the page goes away is sent', async ({ server, tab }) => {
+  server.route('/track');
+  await tab.run(() =>
+    addEventListener('pagehide', () => resilientFetch('/track', { method: 'POST', body: 'bye', keepalive: true })),
+  );
+  await tab.reload();
+  await until(() => server.requests('/track')[0]?.body);
+  assert.equal(`${server.requests('/track')[0].body}`, 'bye');
+});
+
+scenario('a relative URL follows the page as it is at each call', async ({ server, tab }) => {
+  server.route('/shop/*');
+  await tab.run(async () => {
+    for (const page of ['/shop/a/', '/shop/b/']) {
+      history.pushState(null, '', page);
+      await resilientFetch.json('items');
+    }
+    document.head.append(Object.assign(document.createElement('base'), { href: '/shop/c/' }));
+    await resilientFetch.json('items');
+  });
+  assert.deepEqual(
+    server.requests().map(({ path }) => path),
+    ['/shop/a/items', '/shop/b/items', '/shop/c/items'],
+  );
+});

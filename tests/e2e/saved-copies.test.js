@@ -1,3 +1,4 @@
+import { gzipSync } from 'node:zlib';
 import { arrived, assert, failsAs, has, held, LONG, repeat, scenario, sleep } from '../support/index.js';
 import { answerOnce, OUTAGE, saving } from '../support/saved-copies.js';
 
@@ -155,3 +156,31 @@ scenario('invalidate() drops the copies that match a pattern, or all of them', a
   await tab.run(() => api.invalidate());
   assert.deepEqual(await sources(), ['network', 'network', 'network']);
 });
+
+scenario(
+  'a copy of a compressed, redirected, empty or HEAD answer describes what it holds',
+  async ({ server, tab }) => {
+    server.route('/packed', { body: gzipSync('unpacked'), headers: { 'content-encoding': 'gzip' } });
+    server.route('/moved', { redirect: '/packed' });
+    server.route('/empty', { status: 204 });
+    const calls = [['/moved'], ['/empty'], ['/packed', { method: 'HEAD' }]];
+    const callAll = () =>
+      tab.run(async (calls) => {
+        const seen = [];
+        for (const call of calls) {
+          const response = await api(...call);
+          seen.push({ url: response.url, redirected: response.redirected, ...(await settle(response)) });
+        }
+        return seen;
+      }, calls);
+    await tab.useClient(saving());
+    await callAll();
+    server.route('/*', OUTAGE);
+    const [moved, empty, head] = await callAll();
+    server.reset();
+    has(moved, { source: 'cache', text: 'unpacked', url: `${server.origin}/packed`, redirected: true });
+    assert.equal(moved.headers['content-encoding'], undefined);
+    has(empty, { source: 'cache', status: 204 });
+    has(head, { source: 'cache', status: 200, text: '' });
+  },
+);

@@ -138,3 +138,14 @@ scenario(
     await tab.breakerBecomes(name, 'closed');
   },
 );
+
+scenario('an outage learned at start-up does not warn a page that goes on to listen', async ({ server, tab }) => {
+  await join(server, [tab], config(LONG));
+  await trip(tab);
+  await tab.reload();
+  await tab.useClient(config(LONG));
+  failsAs(await tab.fetch('/stats'), 'circuit-open');
+  const warned = await tab.run(() => warnings);
+  const heard = (await tab.events('breaker')).map(({ state }) => state);
+  assert.deepEqual({ warned, heard }, { warned: [], heard: ['open'] });
+});

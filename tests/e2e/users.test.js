@@ -1,4 +1,4 @@
-import { arrived, assert, assertRequests, failsAs, has, held, LONG, QUICK, scenario } from '../support/index.js';
+import { arrived, assert, assertRequests, failsAs, has, held, LONG, QUICK, scenario, until } from '../support/index.js';
 import { answerOnce, OUTAGE, saving, signIn, useAccount } from '../support/saved-copies.js';
 
 const perUser = saving({ scope: 'user' });
@@ -118,4 +118,20 @@ scenario('an answer in flight during forget() does not bring the data back', asy
   answer.release();
   await call.result();
   failsAs(await tab.json('/inbox'), 'http');
+});
+
+scenario('the user scope, retries and probes cause no preflight on another origin', async ({ server, tab }) => {
+  server.route('/inbox', [{ ...OUTAGE, times: 2 }, {}], { cors: 'simple' });
+  const breaker = { failures: 2, coolDown: 20, maxCoolDown: 20 };
+  await useAccount(tab, 'ann', { defaults: { ...QUICK, breaker, stale: { scope: 'user' } } });
+  await until(async () => (await tab.json(`${server.otherOrigin}/inbox`)).status === 200);
+  assert.deepEqual(
+    server.requests().map(({ method }) => method),
+    ['GET', 'GET', 'GET'],
+  );
+});
+
+scenario('a user() that throws costs no request', async ({ tab }) => {
+  await tab.useClient((config) => ({ ...config, user: () => globalThis.account.id }), perUser);
+  has(await tab.json('/api/ping'), { status: 200 });
 });
