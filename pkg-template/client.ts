@@ -17,11 +17,13 @@ export function assemble(load: () => typeof Core, config?: ClientConfig): Client
   if (config !== undefined) core();
   // Older than this client, so it cannot lead back here.
   const earlierFetch: typeof fetch = globalThis.fetch;
+  const callWatchers: Internals['callWatchers'] = new Set();
 
   const call = <Result>(input: RequestInfo | URL, init: RequestInit | undefined, isJson: boolean): Promise<Result> =>
-    new Promise((resolve: Settle<Result>, reject: Settle<unknown>): void =>
-      core().call(input, init, isJson, resolve, reject),
-    );
+    new Promise((resolve: Settle<Result>, reject: Settle<unknown>): void => {
+      const id: number = core().call(input, init, isJson, resolve, reject);
+      for (const watch of callWatchers) watch(id);
+    });
   const client = <Data>(input: RequestInfo | URL, init?: ResilientInit): Promise<ResilientResponse<Data>> =>
     isOwnAttempt(input, init)
       ? (earlierFetch(input, init) as Promise<ResilientResponse<Data>>)
@@ -45,7 +47,10 @@ export function assemble(load: () => typeof Core, config?: ClientConfig): Client
     invalidate: (pattern?: string): Promise<void> =>
       new Promise((resolve: Settle<void>): void => core().invalidate(pattern, resolve)),
     forget: (user: UserId): Promise<void> => new Promise((resolve: Settle<void>): void => core().forget(user, resolve)),
-    close: (): void => core().close(),
-    [internals]: { config: (): ClientConfig => config ?? {}, core } satisfies Internals,
+    close: (): void => {
+      callWatchers.clear();
+      core().close();
+    },
+    [internals]: { config: (): ClientConfig => config ?? {}, core, callWatchers } satisfies Internals,
   });
 }

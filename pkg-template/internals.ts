@@ -6,6 +6,8 @@ export interface Internals {
   /** The configuration in force, as the app wrote it. */
   config: () => ClientConfig;
   core: () => Core;
+  /** Each is given a new call's number while its caller is still on the stack, which no event is. */
+  callWatchers: Set<(call: number) => void>;
 }
 
 /** Registered, so that it works across two copies of the package. */

@@ -20,7 +20,7 @@ const STEPS = {
   rustfmt: { needs: [rust], run: () => check('cargo', ['fmt', '--check']) },
   clippy: { needs: [rust], run: clippy },
   biome: { needs: [setUpPackages], run: () => check('biome', ['ci', '--error-on-warnings']) },
-  tsc: { needs: [built], run: () => check('tsc', []) },
+  tsc: { needs: [built], run: () => ['.', 'pkg-template/cli'].map((project) => check('tsc', ['--project', project])) },
   types: { needs: [built], run: () => check('tsc', ['--project', 'tests/types']) },
   native: { needs: [rust], run: () => check('cargo', ['test', '--all-features']) },
   browser: { needs: [browsers, rust], run: wasmBindgenTest },

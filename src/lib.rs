@@ -3,10 +3,14 @@
 // A panic in one future would hang every other caller too.
 #![cfg_attr(not(test), deny(clippy::unwrap_used, clippy::expect_used, clippy::panic, clippy::indexing_slicing))]
 
+#[cfg(feature = "chaos")]
+pub mod chaos;
 pub mod host;
 pub mod model;
 pub mod pipeline;
 pub mod policy;
+#[cfg(feature = "review")]
+pub mod review;
 pub mod wait;
 
 #[cfg(target_arch = "wasm32")]

@@ -7,15 +7,19 @@ import { generated, replaceFile, replaceFolder, withScratchFolder } from './file
 import { buildWasmModule } from './wasm.js';
 
 /** Cargo features that each become wasm of their own. */
-const WASM_MODULES = ['client'];
+const WASM_MODULES = ['client', 'review', 'chaos'];
 /** Files in pkg-template/ that package.json exports. */
-const ENTRIES = ['index.ts'];
+const ENTRIES = ['index.ts', 'review.ts', 'testing.ts', 'otel.ts', 'cli/main.ts'];
+/** Generated from the options that Rust declares. */
+const OPTION_TYPES = ['options.ts', 'review-options.ts', 'chaos-options.ts'];
 
 /** Installs what the build needs, then builds dist/. */
 export function buildPackage() {
   setUpPackages();
   setUpRust();
-  replaceFile(join(generated, 'options.ts'), capture('cargo', ['run', '--example', 'option_types']));
+  for (const file of OPTION_TYPES) {
+    replaceFile(join(generated, file), capture('cargo', ['run', '--example', 'option_types', file]));
+  }
   for (const module of WASM_MODULES) buildWasmModule(module);
   withScratchFolder((scratch) => {
     bundle(scratch);
@@ -27,7 +31,7 @@ export function buildPackage() {
 function bundle(folder) {
   const entries = ENTRIES.map((entry) => join('pkg-template', entry));
   // Splitting gives all entries one copy of what they share, so `instanceof ResilienceError` holds across them.
-  const format = ['--bundle', '--splitting', '--format=esm', '--target=es2022'];
+  const format = ['--bundle', '--splitting', '--format=esm', '--target=es2022', '--packages=external'];
   run('esbuild', [...entries, ...format, '--log-level=warning', `--outdir=${folder}`]);
 }
 

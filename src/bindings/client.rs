@@ -56,6 +56,7 @@ impl Core {
         Ok(Self { client: Client::new(host, &wrap(config)).map_err(thrown)?, clock, face })
     }
 
+    /// Gives the number that the call has in events.
     pub fn call(
         &self,
         input: &JsValue,
@@ -63,7 +64,7 @@ impl Core {
         is_json: bool,
         resolve: Function,
         reject: Function,
-    ) -> Result<(), JsValue> {
+    ) -> Result<u32, JsValue> {
         let (client, config) = (&self.client, self.client.config());
         let locate = |reference: &str| config.locate(reference, &|url| client.host.platform.resolve(url));
         let arguments = arguments::take(&self.face, input, init, is_json, &locate)?;
@@ -71,12 +72,12 @@ impl Core {
             arguments.policy.map(|policy| Policy::read(&policy).map_err(|mistake| thrown(mistake.under("policy"))));
         let mode = if is_json { Mode::Json { schema: arguments.schema } } else { Mode::Response };
         let call = Call::new(client, arguments.request, policy.transpose()?.as_ref(), mode).map_err(thrown)?;
-        let (face, signal) = (self.face.clone(), arguments.signal);
+        let (face, signal, id) = (self.face.clone(), arguments.signal, call.id);
         self.clock.spawn(Box::pin(async move {
             let ending = pipeline::run(&call).await;
             settle(deliver(&face, &call, ending, &signal), &resolve, &reject);
         }));
-        Ok(())
+        Ok(id)
     }
 
     /// Reads the body of a response that was handed over: all of it, or else one chunk, with `undefined` at the end.
@@ -115,6 +116,15 @@ impl Core {
             rows.push(&Array::of2(&name.into(), &assign(&to_js(&gauges), &to_js(&counts))?));
         }
         Ok(rows)
+    }
+
+    pub fn sightings(&self) -> String {
+        self.client.sightings()
+    }
+
+    #[wasm_bindgen(js_name = hearsBreaker)]
+    pub fn hears_breaker(&self) -> bool {
+        self.client.hears_breaker()
     }
 
     pub fn isolate(&self, name: &JsValue) -> Result<(), JsValue> {

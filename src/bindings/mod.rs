@@ -4,7 +4,11 @@
 #[global_allocator]
 static ALLOCATOR: talc::wasm::WasmDynamicTalc = talc::wasm::new_wasm_dynamic_allocator();
 
+#[cfg(feature = "chaos")]
+mod chaos;
 #[cfg(feature = "client")]
 mod client;
 #[cfg(feature = "client")]
 mod delivery;
+#[cfg(feature = "review")]
+mod review;

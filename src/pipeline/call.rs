@@ -40,7 +40,7 @@ pub struct Call {
     pub request: Request,
     pub plan: Plan,
     pub mode: Mode,
-    pub(super) id: u32,
+    pub id: u32,
     pub(super) config: Rc<Config>,
     pub(super) dependency: Rc<Dependency>,
     pub(super) origin: Rc<Dependency>,
@@ -79,7 +79,12 @@ impl Call {
     /// Takes everything that could change later: the configuration, the user and the time.
     pub fn new(client: &Rc<Client>, request: Request, own: Option<&Policy>, mode: Mode) -> Result<Rc<Self>, Mistake> {
         let plan = client.config().plan(&request.method, &request.url, own);
-        Ok(Rc::new(Self::with_plan(client, request, plan.map_err(|mistake| mistake.under("policy"))?, mode)))
+        let call = Rc::new(Self::with_plan(client, request, plan.map_err(|mistake| mistake.under("policy"))?, mode));
+        // The review knows only the configuration, and would misjudge a call that has a policy of its own.
+        if own.is_none() {
+            call.dependency.state.borrow_mut().sightings.add(&call.request.method, &call.plan.route);
+        }
+        Ok(call)
     }
 
     pub(super) fn with_plan(client: &Rc<Client>, request: Request, plan: Plan, mode: Mode) -> Self {

@@ -41,7 +41,7 @@ impl Client {
         let retry_after = state.breaker.refusal(self.host.clock.now()).and_then(|refusal| refusal.retry_after());
         let has_tripped = was_closed && state.breaker.outage().is_some();
         drop(state);
-        if has_tripped && self.listeners.of("breaker").is_empty() {
+        if has_tripped && !self.hears_breaker() {
             let advice = ", so its calls are refused until a probe succeeds. Handle this with on('breaker', ...).";
             self.host.app.warn(&["the circuit is open for ", &dependency.name, advice].concat(), None);
         }

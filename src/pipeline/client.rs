@@ -114,6 +114,19 @@ impl Client {
         rows
     }
 
+    /// The kinds of call made so far, one a line.
+    pub fn sightings(&self) -> String {
+        let mut lines = String::new();
+        for dependency in self.dependencies.all() {
+            dependency.state.borrow().sightings.write(&mut lines);
+        }
+        lines
+    }
+
+    pub fn hears_breaker(&self) -> bool {
+        !self.listeners.of("breaker").is_empty()
+    }
+
     /// Drops the saved copies of an endpoint, or all of them. The task ends when storage has followed.
     pub fn invalidate(self: &Rc<Self>, pattern: Option<&str>) -> Result<Task<'static, ()>, Mistake> {
         let endpoint = pattern.map(|key| self.config().endpoint(key, &|url| self.host.platform.resolve(url)));

@@ -1,5 +1,6 @@
 //! What the calls to one dependency share. An origin is a dependency too, under its own name.
 
+use super::sightings::Sightings;
 use crate::{
     model::{
         snapshot::{Counts, Gauges, Percentiles},
@@ -45,6 +46,7 @@ pub struct State {
     pub latency: Latency,
     pub hedges: HedgeAllowance,
     pub counts: Counts,
+    pub sightings: Sightings,
     pub in_flight: u32,
     pub last_attempt_failed: bool,
     pub is_hanging: bool,

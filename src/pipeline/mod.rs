@@ -12,6 +12,7 @@ mod fingerprint;
 mod listeners;
 mod refresher;
 mod saved;
+mod sightings;
 mod stages;
 mod tabs;
 

@@ -4,7 +4,7 @@ use super::plan::BreakerPlan;
 use crate::model::time::{MINUTE, Millis};
 use std::collections::VecDeque;
 
-const SHORTEST_RUN: u32 = 5;
+pub const SHORTEST_RUN: u32 = 5;
 const LONGEST_RUN: u32 = 30;
 /// A run counts as an outage once chance explains it less often than this.
 const ODDS_OF_CHANCE: f64 = 1e-5;
@@ -100,7 +100,7 @@ impl Evidence {
 pub struct SilentRoutes(Vec<String>);
 
 impl SilentRoutes {
-    const NEEDED: usize = 5;
+    pub const NEEDED: usize = 5;
 
     pub fn add(&mut self, route: &str) {
         if self.0.len() < Self::NEEDED && !self.has(route) {

@@ -6,6 +6,9 @@ use crate::model::{
     value::Value,
 };
 
+/// The call's own deadline may have passed, so each fallback has a time of its own.
+pub const FALLBACK_TIME: Millis = 3.0 * SECOND;
+
 pub struct Plan {
     pub route: String,
     pub named_dependency: Option<Text>,

@@ -16,7 +16,7 @@ pub enum Fallback {
 pub struct Fallbacks(pub Rc<Vec<Fallback>>);
 
 #[derive(Clone)]
-struct Json(String);
+pub struct Json(pub String);
 
 scalar!(Json, "unknown", "a value that JSON.stringify can write", |value| value.to_json().map(Self));
 

@@ -4,13 +4,17 @@
 mod setting;
 mod config;
 mod fallback;
+mod fault;
 mod policy;
+mod review;
 mod scalars;
 mod switch;
 
 pub use config::*;
 pub use fallback::*;
+pub use fault::*;
 pub use policy::*;
+pub use review::*;
 pub use scalars::*;
 pub use setting::{Mistake, Setting};
 pub use switch::*;
@@ -35,3 +39,16 @@ pub fn typescript() -> String {
     ]
     .join("\n")
 }
+
+#[cfg(not(target_arch = "wasm32"))]
+pub fn review_typescript() -> String {
+    [DURATION_IMPORT, &ReviewOptions::declaration()].join("\n")
+}
+
+#[cfg(not(target_arch = "wasm32"))]
+pub fn chaos_typescript() -> String {
+    [DURATION_IMPORT, &Fault::declaration(), &ChaosOptions::declaration()].join("\n")
+}
+
+#[cfg(not(target_arch = "wasm32"))]
+const DURATION_IMPORT: &str = "import type { Duration } from '../values.js';\n";

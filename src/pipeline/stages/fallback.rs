@@ -3,20 +3,12 @@
 use super::validate::check_schema;
 use crate::{
     host::{Offer, Problem, Request, Upload},
-    model::{
-        http::Head,
-        options::Fallback,
-        time::{Millis, SECOND},
-        value::Value,
-    },
+    model::{http::Head, options::Fallback, value::Value},
     pipeline::{Answer, Call, Ending, Mode, Source, answer::Content, body::read_json, run},
-    policy::plan::Timeout,
+    policy::plan::{FALLBACK_TIME, Timeout},
     wait::by,
 };
 use std::rc::Rc;
-
-/// The call's own deadline may have passed, so each fallback has a time of its own.
-const TIME_EACH: Millis = 3.0 * SECOND;
 
 pub async fn fall_back(call: &Call, problem: &Problem) -> Option<Answer> {
     for fallback in call.plan.fallbacks.as_ref()?.0.iter() {
@@ -25,7 +17,7 @@ pub async fn fall_back(call: &Call, problem: &Problem) -> Option<Answer> {
         }
         let answer = match fallback {
             Fallback::Url(reference) => fetch(call, reference).await,
-            _ => by(call.clock(), call.now() + TIME_EACH, Box::pin(make(call, fallback, problem))).await.flatten(),
+            _ => by(call.clock(), call.now() + FALLBACK_TIME, Box::pin(make(call, fallback, problem))).await.flatten(),
         };
         if answer.is_some() && call.user_is_current() {
             return answer;
@@ -72,7 +64,7 @@ async fn fetch(call: &Call, reference: &str) -> Option<Answer> {
     let url = client.config().locate(reference, &|url| client.host.platform.resolve(url))?;
     let mut plan = client.config().plan("GET", &url, None).ok()?;
     (plan.named_dependency, plan.fallbacks, plan.latest, plan.retry.attempts) = (None, None, false, 1);
-    plan.total = Timeout { length: TIME_EACH, is_default: false };
+    plan.total = Timeout { length: FALLBACK_TIME, is_default: false };
     plan.auth &= call.plan.auth;
 
     let mut headers = call.request.transport.headers();
