@@ -45,6 +45,6 @@ export function replaceFolder(folder, source) {
   for (const name of filesIn(folder)) if (!names.includes(name)) rmSync(join(folder, name), { force: true });
 }
 
-function filesIn(folder) {
+export function filesIn(folder) {
   return readdirSync(folder, { recursive: true }).filter((name) => statSync(join(folder, name)).isFile());
 }

@@ -4,7 +4,7 @@ import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { WASM_TARGET } from '../setup/rust.js';
 import { capture, root, run } from '../shell.js';
-import { generated, holds, replaceFile, withScratchFolder } from './files.js';
+import { filesIn, generated, holds, replaceFile, withScratchFolder } from './files.js';
 import { inlineWasm } from './inline.js';
 
 const BINDGEN_FLAGS = [
@@ -17,17 +17,13 @@ const WASM_FEATURES = ['bulk-memory', 'nontrapping-float-to-int', 'reference-typ
 
 /** Builds one Cargo feature into `<module>.js`, `<module>.d.ts` and `<module>-wasm.ts` in the generated folder. */
 export function buildWasmModule(module) {
-  const compiled = compile(module);
   const stampFile = join(generated, `${module}.stamp`);
-  const stamp = hashOf([
-    compiled,
-    ...['wasm.js', 'inline.js'].map((name) => join(import.meta.dirname, name)),
-    join(root, 'node_modules/binaryen/package.json'),
-  ]);
+  const stamp = stampOfInputs();
   const glue = [`${module}.js`, `${module}.d.ts`];
   const inlined = `${module}-wasm.ts`;
   if (holds(stampFile, stamp) && [...glue, inlined].every((name) => existsSync(join(generated, name)))) return;
 
+  const compiled = compile(module);
   withScratchFolder((scratch) => {
     const wasm = join(scratch, `${module}_bg.wasm`);
     run('wasm-bindgen', [compiled, ...BINDGEN_FLAGS, '--out-name', module, '--out-dir', scratch]);
@@ -78,6 +74,13 @@ function remapFlags(target) {
   return Object.entries(folders).map(([name, folder]) => `--remap-path-prefix=${folder}=${name}`);
 }
 
-function hashOf(files) {
-  return files.reduce((hash, file) => hash.update(readFileSync(file)), createHash('sha256')).digest('hex');
+// Cargo keeps one build of a cdylib, so left to itself it would compile every module afresh each time.
+function stampOfInputs() {
+  const manifests = ['Cargo.toml', 'Cargo.lock', '.cargo/config.toml', 'node_modules/binaryen/package.json'];
+  const sources = ['src', 'scripts/build'].flatMap((folder) =>
+    filesIn(join(root, folder)).map((name) => join(folder, name)),
+  );
+  const hash = createHash('sha256').update(capture('rustc', ['--version']));
+  for (const file of [...manifests, ...sources].sort()) hash.update(file).update(readFileSync(join(root, file)));
+  return hash.digest('hex');
 }
