@@ -11,7 +11,6 @@ use crate::model::{
 };
 use js_sys::Uint8Array;
 use wasm_bindgen::prelude::*;
-use web_sys::DomException;
 
 #[derive(serde::Serialize)]
 struct Record<'a> {
@@ -39,6 +38,7 @@ pub fn from_record(record: JsValue, bytes: fn(&JsValue) -> Option<Uint8Array>) -
 }
 
 pub fn fault(error: JsValue) -> StorageFault {
-    let name = error.is_object().then(|| error.unchecked_ref::<DomException>().name());
+    // A database that fails to open gives an event, which has no name.
+    let name = js_sys::Reflect::get(&error, &"name".into()).ok().and_then(|name| name.as_string());
     if name.as_deref() == Some("QuotaExceededError") { StorageFault::Full } else { StorageFault::Unavailable }
 }
