@@ -1,5 +1,5 @@
 import { execFile } from 'node:child_process';
-import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { promisify } from 'node:util';
@@ -41,6 +41,11 @@ export async function createApp(packageSpec, env = {}) {
     env: { ...usersEnvironment(), ...env },
   });
   return app;
+}
+
+/** Gives an app one of the checkout's development dependencies, as if it had installed that too. */
+export function lend(app, name) {
+  symlinkSync(join(checkout, 'node_modules', name), join(app, 'node_modules', name));
 }
 
 // `npm test` passes its own project's settings down, and puts the checkout's tools on PATH. A user's shell has neither.
