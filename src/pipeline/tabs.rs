@@ -3,7 +3,7 @@
 use super::{Client, dependency::Dependency};
 use crate::{
     host::{Lock, News, Peers},
-    model::{event::Event, message::Message, options::StorageKind, time::Millis},
+    model::{event::Event, failure::Failure, message::Message, options::StorageKind, time::Millis},
     policy::{breaker::Outage, config::Config, sign_in::SignIn},
 };
 use std::rc::Rc;
@@ -150,7 +150,7 @@ impl Client {
         let now = self.host.clock.now();
         let mut messages = Vec::new();
         for dependency in self.dependencies.all() {
-            if dependency.state.borrow().breaker.outage().is_some_and(|outage| outage.until > now) {
+            if matches!(dependency.state.borrow().breaker.refusal(now), Some(Failure::CircuitOpen { .. })) {
                 messages.extend(self.breaker_message(&dependency));
             }
             messages.extend(self.pause_message(&dependency));
