@@ -14,6 +14,8 @@ pub struct Pace {
     pause_length: Millis,
     /// The latest requests under a rate limit, oldest first.
     sent: VecDeque<Millis>,
+    /// The rules that share a dependency may each have a span of their own.
+    longest_span: Millis,
 }
 
 impl Pace {
@@ -43,7 +45,8 @@ impl Pace {
     }
 
     pub fn record_send(&mut self, limit: &RateLimitPlan, now: Millis) {
-        while self.sent.front().is_some_and(|sent| sent + limit.per <= now) {
+        self.longest_span = self.longest_span.max(limit.per);
+        while self.sent.front().is_some_and(|sent| sent + self.longest_span <= now) {
             self.sent.pop_front();
         }
         self.sent.push_back(now);
