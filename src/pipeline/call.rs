@@ -5,7 +5,7 @@ use crate::{
     host::{Clock, Request, Upload},
     model::{
         event::{Event, Subject},
-        failure::Facts,
+        failure::{Facts, Failure},
         options::{Mistake, Policy},
         time::Millis,
         value::Value,
@@ -69,6 +69,8 @@ pub(super) struct Progress {
     /// The latest deadline of the calls that share this one's request.
     pub followers_deadline: Cell<Millis>,
     pub failed_offline: Signal,
+    /// What made `failed_offline` fire.
+    pub offline_failure: OnceCell<Failure>,
     /// A newer call to the same endpoint came, under `latest`.
     pub replaced: Signal,
     /// A newer write to the same URL came.
@@ -147,6 +149,11 @@ impl Call {
 
     pub(super) fn ledger(&self) -> Ledger {
         self.progress.ledger.get()
+    }
+
+    pub(super) fn fail_offline(&self, failure: &Failure) {
+        self.progress.offline_failure.get_or_init(|| failure.clone());
+        self.progress.failed_offline.fire();
     }
 
     pub(super) fn stretched(&self, limit: Timeout) -> Millis {

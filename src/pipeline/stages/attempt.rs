@@ -172,10 +172,10 @@ impl Drop for Sent<'_> {
         let code =
             failure.map(Failure::code).filter(|_| self.status.is_none_or(|status| status >= 400 || is_success(status)));
         call.emit(Event::Attempt { attempt: self.number, duration, status: self.status, code, aborted });
-        match verdict {
-            Some(verdict) => self.permit.settle(verdict),
-            None if !aborted => call.progress.failed_offline.fire(),
-            None => {}
+        match (verdict, failure) {
+            (Some(verdict), _) => self.permit.settle(verdict),
+            (None, Some(failure)) => call.fail_offline(failure),
+            (None, None) => {}
         }
     }
 }

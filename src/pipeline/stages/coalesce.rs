@@ -52,7 +52,11 @@ async fn share(call: &Rc<Call>, next: Next) -> Option<Attempted> {
     digest.add(&[matches!(call.mode, Mode::Response).into()]);
     digest.add(&call.client.generation.get().to_le_bytes());
     let member = join(call, digest.finish(), next);
-    member.0.landed.fired().await;
+    let leader = &member.0.leader.progress;
+    if unless(member.0.landed.fired(), leader.failed_offline.fired()).await.is_none() {
+        call.fail_offline(leader.offline_failure.get()?);
+        member.0.landed.fired().await;
+    }
     member.0.shares.borrow_mut().pop()
 }
 

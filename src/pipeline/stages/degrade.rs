@@ -58,7 +58,8 @@ async fn with_saved_copy(call: &Rc<Call>, next: Next) -> Served {
     let result = match or(async { Served::Network(network.as_mut().await) }, copy_when_slow(call, &claim)).await {
         Served::Network(result) => result,
         Served::Copy(answer) if call.progress.failed_offline.has_fired() => {
-            let problem = call.progress.previous.take().and_then(|previous| trouble(call, &previous));
+            let problem =
+                call.progress.offline_failure.get().map(|failure| Problem { failure: failure.clone(), reply: None });
             return Served::Copy(substitute(call, answer, problem));
         }
         Served::Copy(answer) => {
