@@ -162,7 +162,7 @@ impl Claim {
         Box::pin(async move {
             let call = &*self.call;
             let body = match self.receive(candidate.body).await {
-                Ok(_) if self.stake.is_revoked() => return,
+                Ok(_) if self.stake.is_revoked() || self.stake.is_outranked(candidate.asked_at) => return,
                 Ok(_) if !self.tabs_agree_on_user() => return call.emit(Event::Storage { reason: "user-changed" }),
                 Ok(body) => body,
                 Err(reason) => return call.emit(Event::Storage { reason }),

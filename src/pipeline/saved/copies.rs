@@ -6,6 +6,7 @@ use crate::{
     model::{
         copy::{Label, SavedCopy, Selection, StorageFault},
         options::StorageKind,
+        time::EpochMillis,
     },
     policy::{
         catalog::{Catalog, Filter},
@@ -29,6 +30,8 @@ pub struct Copies {
 struct Interest {
     label: Label,
     is_revoked: Cell<bool>,
+    /// When the newest answer that another tab has saved meanwhile was asked for.
+    newest_elsewhere: Cell<EpochMillis>,
 }
 
 /// A read's interest in one copy. If that copy is dropped meanwhile, the read's answer may be just as out of date.
@@ -70,6 +73,9 @@ impl Copies {
         if !memory.has_newer_than(&label) {
             memory.remove(&label.key);
         }
+        for (_, interest) in self.interests.borrow().iter().filter(|(_, interest)| interest.label.key == label.key) {
+            interest.newest_elsewhere.set(interest.newest_elsewhere.get().max(label.asked_at));
+        }
         if let Some(vault) = kind.and_then(|kind| self.vault(kind)) {
             vault.note(label);
         }
@@ -90,7 +96,7 @@ impl Copies {
     }
 
     pub(super) fn stake(copies: Rc<Self>, label: Label) -> Stake {
-        let interest = Rc::new(Interest { label, is_revoked: Cell::new(false) });
+        let interest = Rc::new(Interest { label, is_revoked: Cell::new(false), newest_elsewhere: Cell::new(0.0) });
         let place = copies.interests.borrow_mut().insert(interest.clone());
         Stake { copies, interest, place }
     }
@@ -122,6 +128,11 @@ impl Stake {
         self.interest.is_revoked.get()
     }
 
+    /// Such a copy must stay out of memory, where it would hide the newer one in storage.
+    pub fn is_outranked(&self, asked_at: EpochMillis) -> bool {
+        asked_at < self.interest.newest_elsewhere.get()
+    }
+
     pub async fn read(&self, clock: &dyn Clock, kind: StorageKind) -> Result<Option<Rc<SavedCopy>>, StorageFault> {
         let (copies, key) = (&self.copies, &self.label().key);
         let in_memory = || copies.memory.borrow().get(key, clock.wall());
@@ -131,7 +142,11 @@ impl Stake {
                 && let Some(copy) = vault.read(clock, key).await?
                 && !self.is_revoked()
             {
-                copies.keep_in_memory(&Rc::new(copy), clock.wall());
+                let copy = Rc::new(copy);
+                if self.is_outranked(copy.label.asked_at) {
+                    return Ok(Some(copy));
+                }
+                copies.keep_in_memory(&copy, clock.wall());
             }
         }
         Ok(in_memory())
