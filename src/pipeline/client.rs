@@ -18,7 +18,7 @@ use crate::{
         config::Config,
         sign_in::{SignIns, user_hash},
     },
-    wait::{Signal, unless},
+    wait::{Gate, Signal, unless},
 };
 use std::{
     cell::{Cell, RefCell},
@@ -39,6 +39,7 @@ pub struct Client {
     pub(super) latest_calls: RefCell<Table<Rc<Call>>>,
     /// The newest PUT, PATCH or DELETE to each URL.
     pub(super) latest_writes: RefCell<Table<Rc<Call>>>,
+    pub(super) write_lines: RefCell<Table<Rc<Gate>>>,
     /// Goes up whenever reads in flight may have become out of date.
     pub(super) generation: Cell<u32>,
     pub(super) online: Signal,
@@ -60,6 +61,7 @@ impl Client {
             flights: RefCell::default(),
             latest_calls: RefCell::default(),
             latest_writes: RefCell::default(),
+            write_lines: RefCell::default(),
             generation: Cell::new(0),
             online: Signal::default(),
             closed: Signal::default(),

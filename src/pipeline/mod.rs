@@ -15,6 +15,7 @@ mod saved;
 mod sightings;
 mod stages;
 mod tabs;
+mod write_order;
 
 pub use answer::{Answer, Ending, Source};
 pub use body::{next_chunk, read_whole};
@@ -55,11 +56,13 @@ fn exchange(call: &Call) -> Task<'_, Attempted> {
 fn admit_and_send(call: &Call, lane: Lane) -> Task<'_, Attempted> {
     Box::pin(async move {
         breaker::check(call)?;
-        pace::wait_out_pause(call).await?;
+        let line = write_order::Line::join(call);
+        let order = line.as_ref().map(|line| &*line.gate);
+        pace::wait_out_pause(call, order).await?;
         let _slot = bulkhead::enter(call).await?;
         // Waiting took time, so the pause and the breaker are asked again, and the token only now.
         let last_checks = || async { Ok((auth::token(call).await?, breaker::admit(call).await?)) };
-        let (token, permit) = pace::take_turn(call, last_checks).await?;
+        let (token, permit) = pace::take_turn(call, order, last_checks).await?;
         attempt(call, lane, token, permit).await
     })
 }

@@ -7,7 +7,7 @@ use crate::{
         failure::{Cancellation, Failure, Outcome},
         table::Table,
     },
-    pipeline::{Answer, Call, Ending, Source},
+    pipeline::{Answer, Call, Ending, Source, write_order::overwritten_url},
     wait::Signal,
 };
 use futures_lite::future::or;
@@ -54,13 +54,11 @@ fn displace_older_calls(call: &Rc<Call>) -> [Option<Place<'_>>; 2] {
     if !call.plan.is_read {
         client.outdate_reads();
     }
-    let overwrites = !call.plan.is_read
-        && ["PUT", "PATCH", "DELETE"].iter().any(|method| method.eq_ignore_ascii_case(&request.method));
     let endpoint = || [&request.method, " ", &call.plan.route].concat();
-    let url = || [request.url.resource_key(), request.url.query()].concat();
     [
         call.plan.latest.then(|| Place::take(&client.latest_calls, endpoint(), call, |older| &older.progress.replaced)),
-        overwrites.then(|| Place::take(&client.latest_writes, url(), call, |older| &older.progress.superseded)),
+        overwritten_url(call)
+            .map(|url| Place::take(&client.latest_writes, url, call, |older| &older.progress.superseded)),
     ]
 }
 

@@ -1,0 +1,39 @@
+//! Keeps the writes to one URL in the order in which they were made, through pauses and waits for a token.
+//! Otherwise an old autosave could leave after a new one, and overwrite it.
+
+use super::Call;
+use crate::wait::Gate;
+use std::rc::Rc;
+
+/// Shared by the writes to one URL that are under way.
+pub struct Line<'a> {
+    call: &'a Call,
+    key: String,
+    pub gate: Rc<Gate>,
+}
+
+/// The URL of a write that replaces what is there.
+pub fn overwritten_url(call: &Call) -> Option<String> {
+    let (method, url) = (&call.request.method, &call.request.url);
+    let overwrites =
+        !call.plan.is_read && ["PUT", "PATCH", "DELETE"].iter().any(|own| own.eq_ignore_ascii_case(method));
+    overwrites.then(|| [url.resource_key(), url.query()].concat())
+}
+
+impl<'a> Line<'a> {
+    pub fn join(call: &'a Call) -> Option<Self> {
+        let (key, mut lines) = (overwritten_url(call)?, call.client.write_lines.borrow_mut());
+        let gate = lines.get(&key).cloned().unwrap_or_default();
+        lines.insert(&key, gate.clone());
+        Some(Self { call, key, gate })
+    }
+}
+
+impl Drop for Line<'_> {
+    fn drop(&mut self) {
+        // The table holds the other.
+        if Rc::strong_count(&self.gate) == 2 {
+            self.call.client.write_lines.borrow_mut().remove(&self.key);
+        }
+    }
+}
