@@ -33,6 +33,8 @@ export class BodyGuard {
   readonly #unfollow: (() => void) | undefined;
   /** The response and its clones, less those read to the end. */
   #unread: number = 0;
+  /** The first one, since it brings down every other reader of this body. */
+  #failure: unknown;
 
   constructor(
     response: Response,
@@ -108,8 +110,9 @@ export class BodyGuard {
       return bytes;
     } catch (error: unknown) {
       // Some engines replace the reason of an abort in mid-body.
-      this.abort(this.#signal?.aborted ? this.#signal.reason : error);
-      throw this.#controller.signal.reason;
+      this.#failure ??= this.#signal?.aborted ? this.#signal.reason : error;
+      this.abort(this.#failure);
+      throw this.#failure;
     }
   }
 }

@@ -17,11 +17,17 @@ export function handOver(
   signal: AbortSignal | undefined,
   idle: number,
   limitsSilence: boolean,
+  isBeingSaved: boolean,
 ): Response {
   const guard: BodyGuard = new BodyGuard(response, resilience, read, idle, controller ?? new AbortController(), signal);
-  const needsOwnStream: boolean = limitsSilence || (signal !== undefined && controller === undefined);
-  if (!needsOwnStream || !response.body) return adopt(response, guard);
+  const needsOwnStream: boolean = limitsSilence || isBeingSaved || (signal !== undefined && controller === undefined);
+  if (!needsOwnStream || !response.body || !allowsBody(response.status)) return adopt(response, guard);
   return adopt(withIdentity(new Response(guard.restream(response.body, limitsSilence), response), response), guard);
+}
+
+/** Chromium gives even a 204 a stream, but no response can be built so. */
+function allowsBody(status: number): boolean {
+  return status >= 200 && status < 600 && ![204, 205, 304].includes(status);
 }
 
 function adopt(response: Response, guard: BodyGuard): Response {

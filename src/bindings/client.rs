@@ -136,12 +136,14 @@ impl Core {
     }
 
     pub fn invalidate(&self, pattern: &JsValue, resolve: Function) -> Result<(), JsValue> {
+        self.check_open()?;
         let pattern = (!pattern.is_undefined()).then(|| text(pattern, "the pattern")).transpose()?;
         self.finish(self.client.invalidate(pattern.as_deref()).map_err(thrown)?, resolve);
         Ok(())
     }
 
     pub fn forget(&self, user: &JsValue, resolve: Function) -> Result<(), JsValue> {
+        self.check_open()?;
         let user =
             user_id(user)?.ok_or_else(|| type_error("resilient-fetch: forget() needs the id that user() gave"))?;
         self.finish(self.client.forget(&user), resolve);
@@ -152,6 +154,11 @@ impl Core {
         self.client.close();
         self.clock.wind_down();
         BODY_CLOCK.with(|clock| clock.clear_if_idle());
+    }
+
+    /// A closed client has let go of storage, and must not seem to have cleared it.
+    fn check_open(&self) -> Result<(), JsValue> {
+        if self.client.is_closed() { Err(type_error("resilient-fetch: the client is closed")) } else { Ok(()) }
     }
 
     fn finish(&self, task: Task<'static, ()>, resolve: Function) {

@@ -6,7 +6,7 @@ use crate::{
         face::{Face, Report},
         reply::BrowserReply,
         transport::Init,
-        value::unwrap,
+        value::{unwrap, word},
     },
     host::{BodyReader, Clock, Reply},
     model::{
@@ -22,7 +22,7 @@ pub fn deliver(face: &Face, call: &Call, ending: Ending, signal: &JsValue) -> Re
     let facts = call.facts();
     let resilience = |source: Source, stale, updated_at| {
         let resilience = Report::new();
-        resilience.set_source(source.name());
+        resilience.set_source(&word(source.name()));
         resilience.set_stale(stale);
         resilience.set_updated_at(updated_at);
         resilience.add_facts(&facts);
@@ -31,14 +31,11 @@ pub fn deliver(face: &Face, call: &Call, ending: Ending, signal: &JsValue) -> Re
     let hand_over = |reply: &mut dyn Reply, resilience: &Report| {
         let (response, controller) = BrowserReply::hand_over(reply).ok_or(JsValue::UNDEFINED)?;
         let idle = call.plan.idle;
-        face.hand_over(
-            &response,
-            resilience,
-            &controller,
-            signal,
-            idle.length,
-            !idle.is_default && idle.length.is_finite(),
-        )
+        let limits_silence = !idle.is_default && idle.length.is_finite();
+        // A body of unknown length may be endless, and then the caller's cancel must end the saving of it too.
+        let is_being_saved =
+            call.plan.stale.is_some() && !controller.is_undefined() && reply.header("content-length").is_none();
+        face.hand_over(&response, resilience, &controller, signal, idle.length, limits_silence, is_being_saved)
     };
     match ending {
         Ending::Answered(Answer { mut content, source, stale, updated_at, problem }) => {

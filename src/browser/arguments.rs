@@ -41,7 +41,7 @@ pub fn take(
 
     let given_request = is_request(input);
     let url = match given_request {
-        true => Url::new(stringify(&input.unchecked_ref::<Init>().url())?),
+        true => Url::new(stringify(&input.unchecked_ref::<Init>().url()?)?),
         false => {
             let reference = stringify(input)?;
             locate(&reference)
@@ -80,7 +80,7 @@ pub fn take(
 }
 
 fn is_request(input: &JsValue) -> bool {
-    input.is_object() && input.unchecked_ref::<Init>().url().is_string()
+    input.is_object() && input.unchecked_ref::<Init>().url().is_ok_and(|url| url.is_string())
 }
 
 /// Also says whether it has members that only the platform can check. Unknown members are kept, for wrappers.
@@ -151,7 +151,7 @@ fn take_signal(input: &JsValue, init: &Init) -> Result<JsValue, JsValue> {
     }
     if signal.is_null_or_undefined() {
         Ok(JsValue::UNDEFINED)
-    } else if signal.unchecked_ref::<Init>().aborted().as_bool().is_some() {
+    } else if signal.unchecked_ref::<Init>().aborted()?.as_bool().is_some() {
         Ok(signal)
     } else {
         Err(type_error("resilient-fetch: signal must be an AbortSignal"))

@@ -20,8 +20,13 @@ const LONGEST_DELAY: Millis = i32::MAX as Millis;
 
 #[wasm_bindgen]
 extern "C" {
-    #[wasm_bindgen(js_namespace = performance)]
-    fn now() -> f64;
+    type Performance;
+    #[wasm_bindgen(thread_local_v2, js_name = performance)]
+    static PERFORMANCE: Performance;
+    #[wasm_bindgen(method)]
+    fn now(this: &Performance) -> f64;
+    #[wasm_bindgen(js_namespace = performance, js_name = now)]
+    fn now_of_current_global() -> f64;
 }
 
 /// When a sleeper is due, and a number to tell apart those due together.
@@ -35,6 +40,7 @@ pub struct BrowserClock {
     last_number: Cell<u32>,
     /// In a page the timer is left set for the next call to use. In Node it would keep the process alive.
     clears_when_idle: Cell<bool>,
+    is_node: bool,
 }
 
 struct Sleep<'a> {
@@ -51,6 +57,7 @@ impl BrowserClock {
             timer: RefCell::default(),
             last_number: Cell::new(0),
             clears_when_idle: Cell::new(is_node()),
+            is_node: is_node(),
         })
     }
 
@@ -75,7 +82,7 @@ impl BrowserClock {
         match self.sleepers.borrow().front() {
             Some(((soonest, _), _)) if timer.as_ref().is_none_or(|(set_for, _)| soonest < set_for) => {
                 let this = self.this.clone();
-                let delay = (soonest - now()).ceil().min(LONGEST_DELAY) as u32;
+                let delay = (soonest - self.now()).ceil().min(LONGEST_DELAY) as u32;
                 let wake = move || this.upgrade().iter().for_each(|clock| clock.wake_due());
                 *timer = Some((*soonest, Timeout::new(delay, wake)));
             }
@@ -86,7 +93,7 @@ impl BrowserClock {
 
     fn wake_due(&self) {
         self.timer.take();
-        let (now, mut sleepers) = (now(), self.sleepers.borrow_mut());
+        let (now, mut sleepers) = (self.now(), self.sleepers.borrow_mut());
         while sleepers.front().is_some_and(|((time, _), _)| *time <= now)
             && let Some((_, waker)) = sleepers.pop_front()
         {
@@ -99,7 +106,8 @@ impl BrowserClock {
 
 impl Clock for BrowserClock {
     fn now(&self) -> Millis {
-        now()
+        // Looking the global up is slow in a page, but under Node a test's fake timers may replace it.
+        if self.is_node { now_of_current_global() } else { PERFORMANCE.with(Performance::now) }
     }
 
     fn wall(&self) -> EpochMillis {
@@ -125,7 +133,7 @@ impl Future for Sleep<'_> {
             if let Some((_, waker)) = clock.sleepers.borrow_mut().get_mut(at) {
                 waker.clone_from(context.waker());
             }
-        } else if time <= now() {
+        } else if time <= clock.now() {
             return Poll::Ready(());
         } else if time.is_finite() {
             let number = clock.last_number.get().wrapping_add(1);

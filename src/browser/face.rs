@@ -25,7 +25,8 @@ extern "C" {
         controller: &JsValue,
         signal: &JsValue,
         idle: f64,
-        guards_stream: bool,
+        limits_silence: bool,
+        is_being_saved: bool,
     ) -> Result<JsValue, JsValue>;
 
     /// A `Resilience`, the details of a `ResilienceError`, or what `retry.when` is shown.
@@ -62,7 +63,7 @@ extern "C" {
     #[wasm_bindgen(method, setter)]
     pub fn set_signal(this: &Report, value: &JsValue);
     #[wasm_bindgen(method, setter)]
-    pub fn set_source(this: &Report, value: &str);
+    pub fn set_source(this: &Report, value: &JsValue);
     #[wasm_bindgen(method, setter)]
     pub fn set_stale(this: &Report, value: bool);
     #[wasm_bindgen(method, setter)]

@@ -16,6 +16,7 @@ mod platform;
 pub mod promise;
 mod record;
 pub mod reply;
+mod resolver;
 pub mod transport;
 pub mod value;
 

@@ -2,11 +2,12 @@
 
 use super::{
     body::body_of,
-    global::{base_url, is_node, is_offline},
+    global::{is_node, is_offline},
     indexed_db::IndexedDbShelf,
     local_storage::LocalStorageShelf,
     peers::BrowserPeers,
     reply::BrowserReply,
+    resolver::Resolver,
     value::{unwrap, wrap},
 };
 use crate::{
@@ -24,13 +25,6 @@ use wasm_bindgen::prelude::*;
 
 #[wasm_bindgen]
 extern "C" {
-    #[wasm_bindgen(js_name = URL)]
-    type ParsedUrl;
-    #[wasm_bindgen(constructor, catch, js_class = URL)]
-    fn new(reference: &str, base: &JsValue) -> Result<ParsedUrl, JsValue>;
-    #[wasm_bindgen(method, getter)]
-    fn href(this: &ParsedUrl) -> String;
-
     type TextDecoder;
     #[wasm_bindgen(constructor)]
     fn new() -> TextDecoder;
@@ -54,6 +48,7 @@ extern "C" {
 #[derive(Default)]
 pub struct BrowserPlatform {
     decoder: OnceCell<TextDecoder>,
+    resolver: Resolver,
 }
 
 /// Unknown until a response has come, and across origins unless the server sends `Timing-Allow-Origin`.
@@ -75,7 +70,7 @@ impl Platform for BrowserPlatform {
     }
 
     fn resolve(&self, reference: &str) -> Option<Url> {
-        Some(Url::new(ParsedUrl::new(reference, &base_url()).ok()?.href()))
+        self.resolver.resolve(reference)
     }
 
     fn is_offline(&self) -> bool {

@@ -3,7 +3,7 @@
 use super::{
     body::StreamReader,
     promise::ignore_rejection,
-    value::{list_headers, to_js, unwrap, wrap},
+    value::{list_headers, to_js, unwrap, word, wrap},
 };
 use crate::{
     host::{BodyReader, Reply, Thrown},
@@ -28,6 +28,15 @@ extern "C" {
     fn body(this: &AnyResponse) -> Result<AnyStream, JsValue>;
     #[wasm_bindgen(method, getter, catch, js_name = clone)]
     fn clone_method(this: &AnyResponse) -> Result<JsValue, JsValue>;
+
+    #[wasm_bindgen(method, getter, catch, js_name = statusText)]
+    fn status_text(this: &AnyResponse) -> Result<Option<String>, JsValue>;
+    #[wasm_bindgen(method, getter, catch)]
+    fn url(this: &AnyResponse) -> Result<Option<String>, JsValue>;
+
+    type AnyHeaders;
+    #[wasm_bindgen(method, catch)]
+    fn get(this: &AnyHeaders, name: &JsValue) -> Result<Option<String>, JsValue>;
 
     type AnyStream;
     #[wasm_bindgen(method, catch, js_name = getReader)]
@@ -90,11 +99,11 @@ impl BrowserReply {
         // 204, 205 and 304 allow only a null body.
         let bytes = body.filter(|body| body.size > 0.0).map_or(const { &JsValue::NULL }, |body| unwrap(&body.bytes));
         let response = AnyResponse::new(bytes, &to_js(head)).ok()?;
-        Object::define_property(
-            response.unchecked_ref::<Object>(),
-            &"url".into(),
-            to_js(&Fixed { value: url.href() }).unchecked_ref(),
-        );
+        let identity = Identity {
+            url: Fixed { value: head.redirected_to.as_deref().unwrap_or(url.href()) },
+            redirected: Fixed { value: head.redirected_to.is_some() },
+        };
+        Object::define_properties(response.unchecked_ref::<Object>(), to_js(&identity).unchecked_ref());
         Some(Self::boxed(response.unchecked_into(), Connection::default()))
     }
 
@@ -114,10 +123,16 @@ impl BrowserReply {
     }
 }
 
-/// A property descriptor.
+/// Property descriptors for what the constructor cannot set.
 #[derive(serde::Serialize)]
-struct Fixed<'a> {
-    value: &'a str,
+struct Identity<'a> {
+    url: Fixed<&'a str>,
+    redirected: Fixed<bool>,
+}
+
+#[derive(serde::Serialize)]
+struct Fixed<T> {
+    value: T,
 }
 
 impl Reply for BrowserReply {
@@ -130,11 +145,18 @@ impl Reply for BrowserReply {
     }
 
     fn header(&self, name: &str) -> Option<String> {
-        self.headers.get(name).ok()?
+        self.headers.unchecked_ref::<AnyHeaders>().get(&word(name)).ok()?
     }
 
     fn head(&self) -> Head {
-        Head { status: self.status, status_text: self.response.status_text(), headers: list_headers(&self.headers) }
+        let response = self.response.unchecked_ref::<AnyResponse>();
+        let redirected_to = self.redirected().then(|| response.url().ok()?).flatten();
+        Head {
+            status: self.status,
+            status_text: response.status_text().ok().flatten().unwrap_or_default(),
+            headers: list_headers(&self.headers),
+            redirected_to: redirected_to.map(|url| Url::new(url).resource().to_owned()),
+        }
     }
 
     fn open(&mut self) -> Thrown<&mut dyn BodyReader> {

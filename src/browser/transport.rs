@@ -23,8 +23,9 @@ use web_sys::Request;
 extern "C" {
     /// A `RequestInit`, or anything else among the arguments, read with no assumption about its members' types.
     pub type Init;
-    #[wasm_bindgen(method, getter)]
-    pub fn aborted(this: &Init) -> JsValue;
+    // This and `url` are read first, and throw on a proxy or an imitation of the real thing.
+    #[wasm_bindgen(method, getter, catch)]
+    pub fn aborted(this: &Init) -> Result<JsValue, JsValue>;
     #[wasm_bindgen(method, getter)]
     pub fn body(this: &Init) -> JsValue;
     #[wasm_bindgen(method, getter = byteLength)]
@@ -53,8 +54,8 @@ extern "C" {
     pub fn signal(this: &Init) -> JsValue;
     #[wasm_bindgen(method, getter)]
     pub fn size(this: &Init) -> JsValue;
-    #[wasm_bindgen(method, getter)]
-    pub fn url(this: &Init) -> JsValue;
+    #[wasm_bindgen(method, getter, catch)]
+    pub fn url(this: &Init) -> Result<JsValue, JsValue>;
     #[wasm_bindgen(method, setter)]
     pub fn set_body(this: &Init, value: &JsValue);
     #[wasm_bindgen(method, setter)]
@@ -159,7 +160,7 @@ impl Transport for BrowserTransport {
         }
         let mut listener = None;
         Box::pin(poll_fn(move |context| {
-            if self.signal.unchecked_ref::<Init>().aborted().is_truthy() {
+            if self.signal.unchecked_ref::<Init>().aborted().is_ok_and(|aborted| aborted.is_truthy()) {
                 return Poll::Ready(());
             }
             // A call is polled by one task from start to end, so the first waker stays good.

@@ -2,10 +2,12 @@
 
 use crate::model::{
     http::Headers,
+    table::Table,
     value::{Fields, Foreign, Shape, Value},
 };
 use js_sys::{Array, JSON, Object};
 use serde::Serialize;
+use std::cell::RefCell;
 use wasm_bindgen::prelude::*;
 
 #[wasm_bindgen]
@@ -35,6 +37,17 @@ pub fn unwrap(value: &Value) -> &JsValue {
 /// Our own records hold nothing that can fail to convert.
 pub fn to_js(record: &impl Serialize) -> JsValue {
     serde_wasm_bindgen::to_value(record).unwrap_or_default()
+}
+
+/// For the few words that cross to JavaScript on every call, so that each is decoded only once.
+pub fn word(text: &str) -> JsValue {
+    thread_local!(static WORDS: RefCell<Table<JsValue>> = RefCell::default());
+    WORDS.with_borrow_mut(|words| {
+        words.get(text).cloned().unwrap_or_else(|| {
+            words.insert(text, text.into());
+            text.into()
+        })
+    })
 }
 
 pub fn type_error(message: &str) -> JsValue {

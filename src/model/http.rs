@@ -13,6 +13,8 @@ pub struct Head {
     pub status: u16,
     pub status_text: String,
     pub headers: Headers,
+    /// Where a redirect led, less the query, which may hold a signature.
+    pub redirected_to: Option<String>,
 }
 
 /// A whole body. The bytes stay with the host, outside wasm memory.
@@ -24,7 +26,7 @@ pub struct Body {
 
 impl Head {
     pub fn bare(status: u16) -> Self {
-        Self { status, status_text: String::new(), headers: Vec::new() }
+        Self { status, status_text: String::new(), headers: Vec::new(), redirected_to: None }
     }
 
     pub fn read(fields: &Fields) -> Option<Self> {
@@ -32,6 +34,7 @@ impl Head {
             status: Some(fields.number("status")? as u16).filter(|status| is_success(*status))?,
             status_text: fields.text("statusText")?,
             headers: fields.get("headers")?.to_headers()?,
+            redirected_to: fields.text("redirectedTo"),
         })
     }
 }

@@ -154,6 +154,10 @@ impl Client {
         self.config.replace(Rc::new(Config::bare(name.clone(), base.clone())));
     }
 
+    pub fn is_closed(&self) -> bool {
+        self.closed.has_fired()
+    }
+
     pub(super) fn copies(&self) -> Rc<Copies> {
         self.copies.borrow().clone()
     }

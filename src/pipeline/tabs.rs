@@ -74,21 +74,35 @@ impl Client {
 
     /// Tells the tabs that are open, and leaves word for those to come.
     fn share(&self, message: Option<Message>) {
-        if let (Some(message), Some(peers)) = (message, self.peers()) {
-            peers.post(&message);
+        if let Some(message) = message {
+            self.post(&message);
+            self.leave_notes();
+        }
+    }
+
+    fn leave_notes(&self) {
+        if let Some(peers) = self.peers() {
             peers.leave_notes(&self.knowledge());
         }
     }
 
     /// Notes are read at once, before the first call. Workers have none, and rely on the answers to `Hello`.
     fn catch_up(self: &Rc<Self>) {
-        let wall = self.host.clock.wall();
-        for note in self.peers().map(|peers| peers.notes()).unwrap_or_default() {
-            if !matches!(note, Message::Opened { until, .. } if until <= wall) {
-                self.hear(note);
-            }
-        }
+        let (client, notes) = (self.clone(), self.peers().map(|peers| peers.notes()).unwrap_or_default());
         self.post(&Message::Hello);
+        if notes.is_empty() {
+            return;
+        }
+        // As a task, so that the app can add its listeners first. It still runs ahead of any call.
+        self.in_background(Box::pin(async move {
+            let wall = client.host.clock.wall();
+            for note in notes {
+                if !matches!(note, Message::Opened { until, .. } if until <= wall) {
+                    client.hear(note);
+                }
+            }
+            client.leave_notes();
+        }));
     }
 
     fn receive(self: &Rc<Self>, news: News) {

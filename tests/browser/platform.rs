@@ -16,6 +16,22 @@ fn references_resolve_against_the_page() {
 }
 
 #[wasm_bindgen_test]
+fn a_reference_resolves_the_same_whatever_was_resolved_before() {
+    let origin = value("location.origin").text().unwrap();
+    let starts = ["", "/", &origin, "http://127.0.0.1:1", "https://a.example", "https://A.example:443"];
+    let parts = ["", "/", "a", ".", "..", "%2e", "?", "#", "\\", " ", ":80", "@", "'", "\u{e9}", "=&,+~"];
+    let remembering = BrowserPlatform::default();
+    let href = |platform: &BrowserPlatform, text: &str| platform.resolve(text).map(|url| url.href().to_owned());
+    for (first, second) in parts.iter().flat_map(|first| parts.map(|second| (first, second))) {
+        for (start, third) in starts.iter().flat_map(|start| parts.map(|third| (start, third))) {
+            let reference = format!("{start}{first}{second}{third}");
+            href(&remembering, &format!("{start}/"));
+            assert_eq!(href(&remembering, &reference), href(&BrowserPlatform::default(), &reference), "{reference}");
+        }
+    }
+}
+
+#[wasm_bindgen_test]
 fn json_is_parsed_from_utf_8_and_an_empty_body_is_undefined() {
     let platform = BrowserPlatform::default();
     let parse = |text| platform.parse_json(&platform.encode(text)).ok();
@@ -27,7 +43,12 @@ fn json_is_parsed_from_utf_8_and_an_empty_body_is_undefined() {
 #[wasm_bindgen_test]
 async fn a_rebuilt_response_and_its_branch_each_give_the_whole_body() {
     let platform = BrowserPlatform::default();
-    let head = Head { status: 201, status_text: "Made".into(), headers: vec![("etag".into(), "7".into())] };
+    let head = Head {
+        status: 201,
+        status_text: "Made".into(),
+        headers: vec![("etag".into(), "7".into())],
+        redirected_to: None,
+    };
     let url = platform.resolve("/made").unwrap();
     let reply = platform.rebuild(&head, Some(&platform.encode("whole")), &url).unwrap();
     for mut reply in [reply.branch().unwrap(), reply] {

@@ -124,6 +124,15 @@ scenario('close() aborts calls in flight, in a queue and in a backoff', async ({
   assertRequests(server, undefined, 2);
 });
 
+scenario('a closed client does not pretend to drop saved copies', async ({ tab }) => {
+  await tab.useClient();
+  const messages = await tab.run(() => {
+    api.close();
+    return Promise.all([api.forget('ann'), api.invalidate()].map((drop) => drop.catch((error) => error.message)));
+  });
+  for (const message of messages) assert.match(message, /the client is closed/);
+});
+
 scenario('close() lets go of its database and its locks', async ({ server, tab }) => {
   server.route('/news', { json: 'headline' });
   await tab.useClient({ defaults: { stale: { scope: 'public' } } });
