@@ -1,5 +1,6 @@
 import { engineName, findEngine } from './engines.js';
 import { readReport, report } from './page/report.js';
+import { until } from './page/until.js';
 import { startSession } from './webdriver.js';
 
 /**
@@ -38,10 +39,17 @@ export async function launchBrowser({ engine = engineName, scriptTimeout = 120_0
 }
 
 function createTab(send) {
+  async function navigate(path, body = {}) {
+    await send('POST', path, body);
+    // WebKitGTK's driver may return before the page's modules have run.
+    const script = "return document.readyState === 'complete'";
+    await until(() => send('POST', '/execute/sync', { script, args: [] }));
+  }
+
   return {
-    goto: (url) => send('POST', '/url', { url }),
-    reload: () => send('POST', '/refresh', {}),
-    back: () => send('POST', '/back', {}),
+    goto: (url) => navigate('/url', { url }),
+    reload: () => navigate('/refresh'),
+    back: () => navigate('/back'),
     close: () => send('DELETE', '/window'),
     resize: (width, height) => send('POST', '/window/rect', { width, height }),
     /** A DevTools protocol command, for what WebDriver cannot do. Chromium only. */

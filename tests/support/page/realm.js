@@ -7,7 +7,7 @@ import { sleep, until } from './until.js';
 import { startWorker } from './workers.js';
 
 const uncaught = [];
-addEventListener('error', (event) => uncaught.push(event.error?.stack ?? event.message));
+addEventListener('error', (event) => uncaught.push(`${event.message}\n${event.error?.stack}`));
 addEventListener('unhandledrejection', ({ reason }) => uncaught.push(`Unhandled ${reason}\n${reason?.stack}`));
 
 const warnings = [];
