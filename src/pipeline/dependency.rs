@@ -31,6 +31,8 @@ pub struct Dependency {
     pub bulkhead: Gate,
     /// Lets one call at a time wait for the rate limit, so that they go in order.
     pub turnstile: Gate,
+    /// Counts the writes that wait behind an older one to their URL.
+    pub lined_up: Gate,
     /// Of an origin: shared by its dependencies that hang.
     pub hang_lane: Gate,
     last_used: Cell<u64>,
@@ -80,7 +82,7 @@ impl Dependency {
             retry_after: state.breaker.refusal(now).and_then(|refusal| refusal.retry_after()),
             paused_for: state.pace.paused_for(now),
             in_flight: state.in_flight,
-            queued: self.bulkhead.waiting() + self.turnstile.waiting(),
+            queued: self.bulkhead.waiting() + self.turnstile.waiting() + self.lined_up.held(),
             latency: percentiles(),
         }
     }
@@ -111,6 +113,7 @@ impl Dependencies {
             state: RefCell::default(),
             bulkhead: Gate::default(),
             turnstile: Gate::default(),
+            lined_up: Gate::default(),
             hang_lane: Gate::default(),
             last_used: Cell::new(0),
         });

@@ -57,12 +57,16 @@ fn admit_and_send(call: &Call, lane: Lane) -> Task<'_, Attempted> {
     Box::pin(async move {
         breaker::check(call)?;
         let line = write_order::Line::join(call);
-        let order = line.as_ref().map(|line| &*line.gate);
-        pace::wait_out_pause(call, order).await?;
+        let first_in_line = match &line {
+            Some(line) => Some(line.wait().await?),
+            None => None,
+        };
+        pace::wait_out_pause(call).await?;
         let _slot = bulkhead::enter(call).await?;
         // Waiting took time, so the pause and the breaker are asked again, and the token only now.
         let last_checks = || async { Ok((auth::token(call).await?, breaker::admit(call).await?)) };
-        let (token, permit) = pace::take_turn(call, order, last_checks).await?;
+        let (token, permit) = pace::take_turn(call, last_checks).await?;
+        drop(first_in_line);
         attempt(call, lane, token, permit).await
     })
 }

@@ -1,15 +1,18 @@
-//! Keeps the writes to one URL in the order in which they were made, through pauses and waits for a token.
+//! Keeps the writes to one URL in the order in which they were made, whatever each has to wait for.
 //! Otherwise an old autosave could leave after a new one, and overwrite it.
 
-use super::Call;
-use crate::wait::Gate;
+use super::{Call, stages::bulkhead};
+use crate::{
+    model::failure::Failure,
+    wait::{Gate, Slot},
+};
 use std::rc::Rc;
 
 /// Shared by the writes to one URL that are under way.
 pub struct Line<'a> {
     call: &'a Call,
     key: String,
-    pub gate: Rc<Gate>,
+    gate: Rc<Gate>,
 }
 
 /// The URL of a write that replaces what is there.
@@ -26,6 +29,16 @@ impl<'a> Line<'a> {
         let gate = lines.get(&key).cloned().unwrap_or_default();
         lines.insert(&key, gate.clone());
         Some(Self { call, key, gate })
+    }
+
+    /// Resolves once the writes ahead have left. Until then this one counts as queued.
+    pub async fn wait(&self) -> Result<Slot<'_>, Failure> {
+        let lined_up = &self.call.dependency.lined_up;
+        if !self.gate.has_room(1) {
+            bulkhead::check_queue(self.call, lined_up.held())?;
+        }
+        let _counted = lined_up.enter(u32::MAX).await;
+        Ok(self.gate.enter(1).await)
     }
 }
 

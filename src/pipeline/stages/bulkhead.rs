@@ -16,17 +16,20 @@ const PROTOCOL_RECHECK: Millis = SECOND;
 
 pub async fn enter(call: &Call) -> Result<[Option<Slot<'_>>; 2], Failure> {
     let Some(plan) = call.plan.bulkhead else { return Ok([None, None]) };
-    let (gate, limit) = (&call.dependency.bulkhead, limit(call, plan));
-    if !gate.has_room(limit) && gate.waiting() >= plan.queue {
-        return Err(refuse(call, Failure::BulkheadFull));
-    }
-    let slot = gate.enter(limit).await;
+    check_queue(call, 0)?;
+    let slot = call.dependency.bulkhead.enter(limit(call, plan)).await;
     let is_hanging = call.dependency.state.borrow().is_hanging;
     let lane = match is_hanging && plan.limit.is_none() && has_few_connections(call) {
         true => Some(call.origin.hang_lane.enter(BulkheadPlan::HTTP1_LIMIT).await),
         false => None,
     };
     Ok([Some(slot), lane])
+}
+
+/// Refuses a call that would find the queue full, with `others` yet to join it first.
+pub fn check_queue(call: &Call, others: u32) -> Result<(), Failure> {
+    let is_full = call.plan.bulkhead.is_some_and(|plan| call.dependency.bulkhead.waiting() + others >= plan.queue);
+    if is_full && !has_room(call) { Err(refuse(call, Failure::BulkheadFull)) } else { Ok(()) }
 }
 
 pub fn has_room(call: &Call) -> bool {

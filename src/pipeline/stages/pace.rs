@@ -5,12 +5,11 @@ use crate::{
     model::{failure::Failure, time::Millis},
     pipeline::Call,
     policy::pace::spread,
-    wait::{Gate, Slot},
 };
 
 /// Also refuses now a call whose turn under the rate limit would come too late.
-pub async fn wait_out_pause(call: &Call, order: Option<&Gate>) -> Result<(), Failure> {
-    let (_first_in_line, dependency) = (first_in_line(order).await, &call.dependency);
+pub async fn wait_out_pause(call: &Call) -> Result<(), Failure> {
+    let dependency = &call.dependency;
     wait_for_turn(call, dependency.bulkhead.waiting() + dependency.turnstile.waiting() + dependency.turnstile.held())?;
     while let Some(wait) = wait_for_pause(call)? {
         call.clock().sleep_until(call.now() + wait).await;
@@ -19,11 +18,14 @@ pub async fn wait_out_pause(call: &Call, order: Option<&Gate>) -> Result<(), Fai
 }
 
 /// Runs `last_checks` at a time when the request may go, and again if that time passes while they run.
-pub async fn take_turn<T, F>(call: &Call, order: Option<&Gate>, last_checks: impl Fn() -> F) -> Result<T, Failure>
+pub async fn take_turn<T, F>(call: &Call, last_checks: impl Fn() -> F) -> Result<T, Failure>
 where
     F: Future<Output = Result<T, Failure>>,
 {
-    let _first_in_line = first_in_line(call.plan.rate_limit.map(|_| &call.dependency.turnstile).or(order)).await;
+    let _first_in_line = match call.plan.rate_limit {
+        Some(_) => Some(call.dependency.turnstile.enter(1).await),
+        None => None,
+    };
     loop {
         if let Some(wait) = wait_to_send(call)? {
             call.clock().sleep_until(call.now() + wait).await;
@@ -34,10 +36,6 @@ where
             return Ok(clearance);
         }
     }
-}
-
-async fn first_in_line(line: Option<&Gate>) -> Option<Slot<'_>> {
-    Some(line?.enter(1).await)
 }
 
 fn wait_to_send(call: &Call) -> Result<Option<Millis>, Failure> {
