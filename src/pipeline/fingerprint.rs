@@ -24,6 +24,8 @@ pub async fn fingerprint(call: &Call, likeness: Likeness<'_>) -> Option<Digest> 
         digest.add(request.transport.option(name).as_deref().unwrap_or(default).as_bytes());
     }
     let token = if likeness.by_token && auth::applies(call) {
+        // Under the next user's token, this call would find or leave that user's copy.
+        call.user_is_current().then_some(())?;
         auth::ask_token(&call.client, &call.config).await.ok()?
     } else {
         None

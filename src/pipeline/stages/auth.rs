@@ -1,5 +1,6 @@
 //! Sends the bearer token, and after a 401 has it renewed and sends the request once more.
 
+use super::refuse;
 use crate::{
     model::{failure::Failure, value::Shape},
     pipeline::{
@@ -34,6 +35,10 @@ pub fn applies(call: &Call) -> bool {
 pub async fn token(call: &Call) -> Result<Option<String>, Failure> {
     if (call.config.token.is_none() && call.config.refresh.is_none()) || !applies(call) {
         return Ok(None);
+    }
+    // The token would be someone else's, and the call's own user may be back by the time it arrives.
+    if !call.user_is_current() {
+        return Err(refuse(call, Failure::UserChanged));
     }
     Box::pin(call.client.refresher.fetch_token(call)).await
 }
