@@ -2,7 +2,7 @@
 
 use super::{
     copy::{Label, Selection},
-    time::EpochMillis,
+    time::{DAY, EpochMillis},
     value::Value,
 };
 use serde::Serialize;
@@ -63,7 +63,8 @@ impl Message {
                 dependency: dependency()?,
                 at: time("at")?,
                 since: time("since")?,
-                until: time("until")?,
+                // Notes outlast a reload, so a damaged one must not hold a breaker open for good.
+                until: time("until").filter(|until| time("at").is_some_and(|at| until - at <= DAY))?,
             },
             "closed" => Self::Closed { dependency: dependency()?, at: time("at")? },
             "paused" => Self::Paused { dependency: dependency()?, until: time("until")? },
