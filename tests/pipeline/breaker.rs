@@ -1,0 +1,174 @@
+use crate::prelude::*;
+use std::rc::Rc;
+
+fn failing(breaker: Json) -> (Rc<World>, Tab) {
+    let (world, tab) = with_policy(json!({ "retry": false, "breaker": breaker }));
+    world.server.script("/a", [status(500)]);
+    (world, tab)
+}
+
+/// Open, with its cool-down just over.
+fn due_for_a_probe() -> (Rc<World>, Tab) {
+    let (world, tab) = failing(json!({}));
+    tab.fetch_many(5, "/a");
+    world.wait(SECOND);
+    world.server.clear_log();
+    (world, tab)
+}
+
+#[test]
+fn five_failures_in_a_row_open_it_for_that_route_alone() {
+    let (world, tab) = failing(json!({}));
+    let refused = tab.fetch_many(6, "/a").pop().unwrap();
+    assert_eq!((&*refused.gist, refused.outcome, refused.took), ("circuit-open", "not-sent", 0.0));
+    assert!((700.0..=1000.0).contains(&refused.retry_after.unwrap()));
+    assert_eq!(world.server.count(), 5);
+    assert_eq!(tab.fetch("/b"), "200");
+}
+
+#[test]
+fn timeouts_broken_connections_bad_bodies_and_5xx_count_but_4xx_do_not() {
+    let counted = [hang(), reset(), ok().text("<"), ok().flow(Flow::Stalls), status(501)].map(|step| (step, "open"));
+    for (step, state) in counted.into_iter().chain([404, 408, 429].map(|code| (status(code), "closed"))) {
+        let (world, tab) = failing(json!({}));
+        world.server.script("/a", [step]);
+        tab.fetch_many(5, ask("/a").json());
+        assert_eq!(tab.metrics("/a")["breaker"], state);
+    }
+}
+
+#[test]
+fn a_success_ends_the_run() {
+    let (world, tab) = failing(json!({ "failures": 3 }));
+    world.server.script("/a", [status(500), status(500), ok(), status(500)]);
+    tab.fetch_many(10, "/a");
+    assert_eq!(world.server.count(), 6);
+}
+
+#[test]
+fn the_failure_rate_opens_it_once_enough_calls_were_seen_within_the_window() {
+    for (gap, sent) in [(0.0, 10), (2.0 * SECOND, 30)] {
+        let (world, tab) = with_policy(json!({
+            "retry": false,
+            "breaker": { "failureRate": 0.5, "minCalls": 10, "window": "5s" },
+        }));
+        world.server.handle(|request| if request.number % 2 == 0 { status(500) } else { ok() });
+        for _ in 0..30 {
+            tab.fetch("/a");
+            world.wait(gap);
+        }
+        assert_eq!(world.server.count(), sent);
+    }
+}
+
+#[test]
+fn a_flaky_server_is_not_cut_off_but_is_when_it_dies() {
+    let (mut answered, calls) = (0, 500);
+    for seed in 0..20 {
+        let (world, tab) = open(json!({}));
+        let mut rng = fastrand::Rng::with_seed(seed);
+        world.server.handle(move |_| if rng.f64() < 0.3 { status(503) } else { ok() });
+        for _ in 0..calls {
+            answered += usize::from(tab.fetch("/a") == "200");
+            world.wait(50.0);
+        }
+        world.server.script("/a", [reset()]);
+        world.server.clear_log();
+        assert_eq!(tab.fetch_many(30, "/a")[29], "circuit-open");
+        assert!(world.server.count() <= 20, "seed {seed}: {}", world.server.count());
+    }
+    assert!(answered * 100 >= 96 * 20 * calls, "{answered}");
+}
+
+#[test]
+fn half_open_admits_one_probe_whose_success_closes_it() {
+    let (world, tab) = due_for_a_probe();
+    world.server.script("/a", [ok()]);
+    let results = gists(&tab.start_many(20, "/a"));
+    assert_eq!((&*results[0], world.server.count()), ("200", 1));
+    assert_eq!(results[1..], ["circuit-open"; 19]);
+    assert_eq!(gists(&tab.start_many(3, "/a")), ["200"; 3]);
+    assert_eq!(tab.heard("breaker", "state"), ["open", "half-open", "closed"]);
+}
+
+#[test]
+fn a_probe_that_is_aborted_decides_nothing_and_frees_the_turn() {
+    let (world, tab) = due_for_a_probe();
+    world.server.script("/a", [hang(), ok()]);
+    let probe = tab.start("/a");
+    world.wait(50.0);
+    probe.abort();
+    world.assert_at_rest();
+    assert_eq!(tab.metrics("/a")["breaker"], "half-open");
+    assert_eq!(tab.fetch("/a"), "200");
+}
+
+#[test]
+fn a_result_from_before_a_change_of_state_does_not_undo_it() {
+    let (world, tab) = failing(json!({ "failures": 1 }));
+    world.server.script("/a", [ok().after(100.0), status(500).after(2.0 * SECOND), status(500), ok()]);
+    let calls = tab.start_many(3, "/a");
+    calls[0].end();
+    assert_eq!(tab.metrics("/a")["breaker"], "open");
+    world.wait(SECOND);
+    tab.fetch("/a");
+    calls[1].end();
+    assert_eq!(tab.metrics("/a")["breaker"], "closed");
+}
+
+#[test]
+fn the_cool_down_grows_to_a_quarter_of_the_outage_up_to_its_cap() {
+    let (world, tab) = failing(json!({}));
+    while world.now() < 5.0 * MINUTE {
+        world.wait(tab.fetch("/a").retry_after.map_or(0.0, |wait| wait + 1.0));
+    }
+    let openings: Vec<_> = tab.events("breaker").into_iter().filter(|event| event["state"] == "open").collect();
+    assert!(openings.len() > 20);
+    for opening in openings {
+        let longest = ((opening["at"].as_f64().unwrap() - 50.0) / 4.0).clamp(SECOND, 30.0 * SECOND);
+        assert!((longest * 0.7..=longest).contains(&opening["retryAfter"].as_f64().unwrap()), "{opening}");
+    }
+}
+
+#[test]
+fn an_outage_that_nobody_probes_for_a_minute_lapses() {
+    let (world, tab) = due_for_a_probe();
+    world.server.script("/a", [ok()]);
+    world.wait(MINUTE);
+    assert_eq!(gists(&tab.start_many(3, "/a")), ["200"; 3]);
+}
+
+#[test]
+fn it_is_asked_again_after_a_wait_in_the_queue() {
+    let (world, tab) = failing(json!({ "failures": 2 }));
+    let results = gists(&tab.start_many(4, ask("/a").policy(json!({ "bulkhead": { "limit": 1 } }))));
+    assert_eq!(results, ["500", "500", "circuit-open", "circuit-open"]);
+    world.assert_at_rest();
+}
+
+#[test]
+fn isolate_holds_it_open_until_reset() {
+    let (world, tab) = open(json!({}));
+    tab.client.isolate("/a");
+    world.wait(DAY);
+    assert_eq!(tab.fetch("/a"), "circuit-open");
+    tab.client.reset("/a");
+    assert_eq!(tab.fetch("/a"), "200");
+}
+
+#[test]
+fn it_can_be_turned_off() {
+    assert_eq!(failing(json!(false)).1.fetch_many(50, "/a")[49], "500");
+}
+
+#[test]
+fn an_outage_prints_one_warning_unless_someone_listens() {
+    let (world, listening) = failing(json!({}));
+    let deaf = Tab::new(&world, json!({ "name": "deaf" })).unwrap();
+    for _ in 0..10 {
+        listening.fetch("/a");
+        deaf.fetch("/a");
+        world.wait(SECOND);
+    }
+    assert_eq!([listening.warnings().len(), deaf.warnings().len()], [0, 1]);
+}

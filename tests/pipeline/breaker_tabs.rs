@@ -1,0 +1,122 @@
+use crate::prelude::*;
+use std::rc::Rc;
+
+fn options() -> Json {
+    json!({ "defaults": { "retry": false } })
+}
+
+/// The first of two tabs has opened the breaker.
+fn outage() -> (Rc<World>, Tab, Tab) {
+    let (world, first) = open(options());
+    let second = world.tab(options());
+    world.server.script("/a", [status(500)]);
+    first.fetch_many(5, "/a");
+    world.wait(5.0);
+    world.server.clear_log();
+    (world, first, second)
+}
+
+#[test]
+fn tabs_pool_their_failures() {
+    let (world, first) = open(options());
+    let second = world.tab(options());
+    world.server.script("/a", [status(500)]);
+    for tab in [&first, &second].repeat(5) {
+        tab.fetch("/a");
+        world.wait(5.0);
+    }
+    assert_eq!(world.server.count(), 5);
+}
+
+#[test]
+fn every_tab_of_the_name_opens_and_closes_together() {
+    let (world, first, second) = outage();
+    assert_eq!(second.fetch("/a"), "circuit-open");
+    assert_eq!(world.tab(json!({ "name": "other", "defaults": { "retry": false } })).fetch("/a"), "500");
+    world.server.script("/a", [ok()]);
+    world.wait(SECOND);
+    second.fetch("/a");
+    world.wait(5.0);
+    assert_eq!(first.heard("breaker", "state"), ["open", "closed"]);
+}
+
+#[test]
+fn a_reloaded_tab_knows_the_state_before_its_first_call() {
+    let (world, first, second) = outage();
+    first.kill();
+    second.kill();
+    assert_eq!(world.tab(options()).fetch("/a"), "circuit-open");
+}
+
+#[test]
+fn a_worker_with_no_notes_learns_the_state_by_asking() {
+    let (world, first) = open(options());
+    world.channel.lacks_notes.set(true);
+    world.server.script("/a", [status(500)]);
+    first.fetch_many(5, "/a");
+    let worker = world.tab(options());
+    world.wait(5.0);
+    assert_eq!(worker.fetch("/a"), "circuit-open");
+}
+
+#[test]
+fn a_tab_that_joins_while_a_probe_hangs_sends_no_second_one() {
+    let (world, first, _second) = outage();
+    world.server.script("/a", [hang()]);
+    world.wait(SECOND);
+    first.start("/a");
+    world.wait(SECOND);
+    let late = world.tab(options());
+    world.wait(5.0);
+    assert_eq!(late.fetch("/a"), "circuit-open");
+}
+
+#[test]
+fn one_probe_flies_for_all_tabs_and_the_death_of_its_tab_frees_the_turn() {
+    let (world, first, second) = outage();
+    world.server.script("/a", [hang(), ok()]);
+    world.wait(SECOND);
+    first.start("/a");
+    assert_eq!(second.fetch("/a"), "circuit-open");
+    first.kill();
+    assert_eq!(second.fetch("/a"), "200");
+    world.finish();
+}
+
+#[test]
+fn with_no_locks_and_no_messages_each_tab_still_protects_itself() {
+    let (world, first) = open(options());
+    let second = world.tab(options());
+    world.channel.lacks_locks.set(true);
+    world.channel.loss.set(1.0);
+    for tab in [first, second] {
+        world.server.script("/a", [status(500)]);
+        assert_eq!(tab.fetch_many(6, "/a")[5], "circuit-open");
+        world.server.script("/a", [ok()]);
+        world.wait(SECOND);
+        assert_eq!(gists(&tab.start_many(2, "/a")), ["200", "circuit-open"]);
+    }
+}
+
+#[test]
+fn a_late_message_does_not_undo_a_newer_state() {
+    let (world, first) = open(options());
+    let second = world.tab(options());
+    world.channel.lateness.set(500.0);
+    world.server.script("/a", [status(500)]);
+    first.fetch_many(5, "/a");
+    world.wait(100.0);
+    second.client.reset("/a");
+    world.finish();
+    assert!(second.events("breaker").is_empty());
+    assert_eq!(first.metrics("/a")["breaker"], "closed");
+}
+
+#[test]
+fn a_page_back_from_the_cache_catches_up() {
+    let (world, first) = open(options());
+    let second = world.tab(options());
+    world.server.script("/a", [status(500)]);
+    second.while_away(|| drop(first.fetch_many(5, "/a")));
+    assert_eq!(second.fetch("/a"), "circuit-open");
+}

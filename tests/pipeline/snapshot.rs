@@ -1,0 +1,51 @@
+use crate::prelude::*;
+
+#[test]
+fn it_counts_calls_by_dependency_refused_ones_too() {
+    let (world, tab) = open(json!({}));
+    world.server.script("/a", [status(503), ok().after(30.0)]);
+    tab.fetch("/a");
+    tab.client.isolate("/a");
+    tab.fetch(ask("/a").policy(json!({ "fallback": "discard" })));
+    assert_eq!(tab.snapshot().as_object().unwrap().len(), 1);
+    let metrics = tab.metrics("/a");
+    assert_eq!(
+        ["calls", "attempts", "retries", "hedges", "degraded"].map(|name| &metrics[name]),
+        [2.0, 2.0, 1.0, 0.0, 1.0].map(Json::from).each_ref()
+    );
+    assert_eq!((&metrics["breaker"], &metrics["failures"]), (&json!("open"), &json!({ "circuit-open": 1.0 })));
+}
+
+#[test]
+fn it_shows_what_is_in_flight_and_queued_now() {
+    let (world, tab) = with_policy(json!({ "bulkhead": { "limit": 2 } }));
+    tab.start_many(5, "/a");
+    for (in_flight, queued) in [(2, 3), (2, 1), (1, 0), (0, 0)] {
+        world.wait(9.0);
+        assert_eq!([&tab.metrics("/a")["inFlight"], &tab.metrics("/a")["queued"]], [in_flight, queued]);
+    }
+}
+
+#[test]
+fn latency_is_that_of_the_last_hundred_answers() {
+    let (world, tab) = open(json!({}));
+    world.server.handle(|request| ok().after(request.number as f64));
+    tab.fetch_many(200, "/a");
+    assert_eq!(tab.metrics("/a")["latency"], json!({ "p50": 150.0, "p95": 195.0, "p99": 199.0 }));
+}
+
+#[test]
+fn idle_dependencies_are_evicted_least_recently_used_first() {
+    let (world, tab) = with_policy(json!({ "timeout": false }));
+    world.server.script("/busy", [hang()]);
+    tab.start("/busy");
+    tab.client.isolate("/isolated");
+    for index in 0..2500 {
+        tab.fetch(format!("/page-{index}"));
+        tab.fetch("/often");
+    }
+    assert!(tab.snapshot().as_object().unwrap().len() <= 2000);
+    let is_kept = ["/page-0", "/page-2499", "/busy", "/isolated"].map(|route| !tab.metrics(route).is_null());
+    assert_eq!(is_kept, [false, true, true, true]);
+    assert_eq!(tab.metrics("/often")["calls"], 2500.0);
+}

@@ -1,0 +1,102 @@
+use crate::prelude::*;
+use std::rc::Rc;
+
+fn tab_of(world: &Rc<World>, user: &str) -> Tab {
+    let tab = world.tab(json!({
+        "user": "fn:user",
+        "auth": { "token": "fn:user" },
+        "endpoints": { "/me": { "stale": { "scope": "user" }, "retry": false }, "/one": { "bulkhead": { "limit": 1 } } },
+    }));
+    tab.sign_in(user);
+    tab
+}
+
+fn ann() -> (Rc<World>, Tab) {
+    let world = World::new(Rc::default(), 1);
+    (world.clone(), tab_of(&world, "ann"))
+}
+
+#[test]
+fn a_copy_goes_only_to_the_user_who_fetched_it() {
+    let (world, tab) = ann();
+    world.server.script("/me", [ok().header("cache-control", "private"), status(503)]);
+    tab.fetch("/me");
+    for (user, gist) in [(json!("bob"), "503"), (json!(null), "503"), (json!("ann"), "200 cache")] {
+        tab.sign_in(user);
+        assert_eq!(tab.fetch("/me"), gist);
+    }
+    assert!(world.server.log().iter().all(|request| request.bypasses_cache));
+}
+
+#[test]
+fn a_users_copy_outlives_their_token() {
+    let (world, tab) = ann();
+    world.server.script("/me", [ok(), status(503)]);
+    tab.fetch(ask("/me").header("authorization", "old"));
+    assert_eq!(tab.fetch(ask("/me").header("authorization", "new")), "200 cache");
+}
+
+#[test]
+fn nothing_is_saved_for_nobody_or_when_user_throws() {
+    for user in [Ok(json!(null)), Err("bug")] {
+        let (world, tab) = ann();
+        tab.define("fn:user", move |_| user.clone());
+        assert_eq!(tab.fetch(ask("/me").policy(json!({ "auth": false }))), "200");
+        assert_eq!(tab.heard("storage", "reason"), ["no-user"]);
+        assert!(world.storage.labels().is_empty());
+    }
+}
+
+#[test]
+fn neither_a_retry_nor_a_queued_call_is_sent_for_the_next_user() {
+    let (world, tab) = ann();
+    world.server.script("/one", [status(503)]);
+    let calls = [tab.start("PUT /one"), tab.start("POST /one")];
+    world.wait(5.0);
+    tab.sign_in("bob");
+    assert_eq!(gists(&calls), ["user-changed"; 2]);
+    assert_eq!([calls[0].end().outcome, calls[1].end().outcome], ["unknown", "not-sent"]);
+    assert_eq!(world.server.headers("authorization"), ["Bearer ann"]);
+}
+
+#[test]
+fn after_a_change_in_flight_a_read_fails_unsaved_and_a_write_still_reports() {
+    let (world, tab) = ann();
+    let calls = [tab.start(ask("/me").policy(json!({ "fallback": "discard" }))), tab.start("POST /pay")];
+    world.wait(5.0);
+    tab.sign_in("bob");
+    assert_eq!(gists(&calls), ["user-changed", "200"]);
+    assert!(world.storage.labels().is_empty());
+}
+
+#[test]
+fn forget_drops_one_users_copies_in_every_tab() {
+    let (world, first) = ann();
+    first.fetch("/me");
+    first.sign_in("bob");
+    first.fetch("/me");
+    world.server.script("/me", [status(503)]);
+    tab_of(&world, "bob").forget("ann");
+    assert_eq!(first.fetch("/me"), "200 cache");
+    first.sign_in("ann");
+    assert_eq!(first.fetch("/me"), "503");
+    assert_eq!(world.storage.labels().len(), 1);
+}
+
+#[test]
+fn a_tab_that_lags_behind_a_sign_in_saves_nothing_and_sends_nothing_queued() {
+    let (world, lagging) = ann();
+    let other = tab_of(&world, "ann");
+    other.fetch("/a");
+    world.server.script("/one", [ok().after(500.0)]);
+    let queued = lagging.start_many(2, "POST /one");
+    world.wait(100.0);
+    other.sign_in("bob");
+    other.fetch("/a");
+    assert_eq!(gists(&queued), ["200", "user-changed"]);
+    lagging.fetch("/me");
+    assert!(world.storage.labels().is_empty());
+    lagging.sign_in("bob");
+    lagging.fetch("/me");
+    assert_eq!(world.storage.labels().len(), 1);
+}
