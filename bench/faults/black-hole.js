@@ -1,5 +1,5 @@
 import { OURS } from '../clients.js';
-import { percentile } from '../statistics.js';
+import { lowest, percentile } from '../statistics.js';
 import { faultScenario, PATH, percentAnswered, waits } from './scenario.js';
 
 const BEGINS = 1500;
@@ -10,12 +10,13 @@ export const blackHole = faultScenario({
   title: 'A black hole, with a saved copy',
   // The other peers keep no copies.
   clients: [OURS, 'axios-retry-cache'],
-  parameters: { after: 3000, seconds: 25, tabs: 1, rate: 2, latency: 20 },
+  parameters: { after: 3000, seconds: 40, tabs: 1, rate: 2, latency: 20 },
   columns: {
     answered: 'Calls answered (%)',
     slowest: 'Slowest (ms)',
-    whileOpen: 'Calls with the breaker open',
-    slowestWhileOpen: 'Slowest of those (ms)',
+    opened: 'Breaker open after (s)',
+    slowestWhileOpen: 'Slowest while open (ms)',
+    slowestProbe: 'Slowest probe (ms)',
   },
   settings: ({ after }) => ({ answerBy: after }),
   streams: ({ rate, seconds }) => [
@@ -27,16 +28,18 @@ export const blackHole = faultScenario({
   },
   summarize({ calls }) {
     const inHole = calls.filter(({ sent }) => sent >= BEGINS);
-    const whileOpen = inHole.filter(({ breaker }) => breaker === 'open');
+    const probes = inHole.filter(({ isProbe }) => isProbe);
+    const whileOpen = inHole.filter(({ breaker, isProbe }) => breaker !== 'closed' && !isProbe);
     return {
       answered: percentAnswered(inHole),
       slowest: percentile(waits(inHole), 100),
-      whileOpen: whileOpen.length,
+      opened: (lowest(whileOpen, 'sent') - BEGINS) / 1000,
       slowestWhileOpen: percentile(waits(whileOpen), 100),
+      slowestProbe: percentile(waits(probes), 100),
     };
   },
   targets: (ours, _peers, { after }) => [
     { text: 'Slowest ms in a black hole: by `after`', value: ours.slowest, atMost: after + AT_ONCE },
-    { text: 'Slowest ms once its breaker is open', value: ours.slowestWhileOpen, atMost: AT_ONCE },
+    { text: 'Slowest ms once its breaker is open, probes aside', value: ours.slowestWhileOpen, atMost: AT_ONCE },
   ],
 });
