@@ -34,6 +34,8 @@ pub struct Vault {
     dropping: RefCell<Vec<Rc<Filter>>>,
     /// A drop failed at this time, so any copy saved before may be one that should be gone.
     distrusted_until: Cell<EpochMillis>,
+    /// The latest time of any copy or drop seen here. It is ahead of a clock that has been set back.
+    latest_time: Cell<EpochMillis>,
     resting_until: Cell<Millis>,
 }
 
@@ -47,6 +49,7 @@ impl Vault {
             is_cataloged: Cell::new(false),
             dropping: RefCell::default(),
             distrusted_until: Cell::new(f64::NEG_INFINITY),
+            latest_time: Cell::new(0.0),
             resting_until: Cell::new(0.0),
         }
     }
@@ -66,11 +69,12 @@ impl Vault {
                 && label.saved_at > self.distrusted_until.get()
                 && !dropping.iter().any(|filter| filter.matches(label))
         };
-        Ok(read?.filter(|copy| is_sound(&copy.label)))
+        Ok(read?.filter(|copy| is_sound(&copy.label)).inspect(|copy| self.see_time(copy.label.saved_at)))
     }
 
     pub async fn write(&self, clock: &dyn Clock, copy: Rc<SavedCopy>) -> Result<(), StorageFault> {
         let label = copy.label.clone();
+        self.see_time(label.saved_at);
         let written = within(clock, PATIENCE_TO_WRITE, self.shelf.write(copy)).await;
         let mut surplus = Vec::new();
         // Also when storage is full, since expired copies may be what fills it.
@@ -110,7 +114,8 @@ impl Vault {
     }
 
     pub async fn finish_drop(&self, clock: &dyn Clock, filter: &Rc<Filter>) -> Result<(), StorageFault> {
-        let began = clock.wall();
+        self.see_time(clock.wall());
+        let began = self.latest_time.get();
         let keys = match filter.key_prefix() {
             Some(prefix) => Ok(vec![prefix.to_owned()]),
             None => within(clock, PATIENCE_TO_WRITE, self.shelf.labels()).await.map(|all| filter.keys(&mut all.iter())),
@@ -120,10 +125,14 @@ impl Vault {
             Err(fault) => Err(fault),
         };
         if removed.is_err() {
-            self.distrusted_until.set(began);
+            self.distrusted_until.set(began.max(self.distrusted_until.get()));
         }
         self.dropping.borrow_mut().retain(|other| !Rc::ptr_eq(other, filter));
         removed
+    }
+
+    fn see_time(&self, time: EpochMillis) {
+        self.latest_time.set(self.latest_time.get().max(time));
     }
 
     async fn remove(&self, clock: &dyn Clock, key_prefixes: Vec<String>) -> Result<(), StorageFault> {
