@@ -3,8 +3,14 @@
 use super::{Client, dependency::Dependency};
 use crate::{
     host::{Lock, News, Peers},
-    model::{event::Event, failure::Failure, message::Message, options::StorageKind, time::Millis},
-    policy::{breaker::Outage, config::Config, sign_in::SignIn},
+    model::{
+        event::Event,
+        failure::Failure,
+        message::Message,
+        options::StorageKind,
+        time::{Millis, SECOND},
+    },
+    policy::{breaker::Outage, config::Config, pace::LONGEST_PAUSE, sign_in::SignIn},
 };
 use std::rc::Rc;
 
@@ -150,6 +156,8 @@ impl Client {
                 let closed = now + (at - wall).min(0.0);
                 self.update_breaker(&self.dependencies.get(&dependency), &mut |own| own.adopt(None, closed));
             }
+            // No tab pauses for so long: the clock has been set back since the note was left.
+            Message::Paused { until, .. } if until - wall > LONGEST_PAUSE + SECOND => {}
             Message::Paused { dependency, until } => {
                 self.pause(&self.dependencies.get(&dependency), until - wall, false)
             }

@@ -5,7 +5,7 @@ use crate::model::time::{MINUTE, Millis, SECOND};
 use std::collections::VecDeque;
 
 /// One absurd header must not lock a user out.
-const LONGEST_PAUSE: Millis = 5.0 * MINUTE;
+pub const LONGEST_PAUSE: Millis = 5.0 * MINUTE;
 const WIDEST_SPREAD: Millis = 5.0 * SECOND;
 
 #[derive(Default)]
