@@ -105,3 +105,12 @@ fn a_shorter_pause_does_not_cut_a_longer_one() {
     gists(&tab.start_many(2, "/a"));
     assert!(world.server.times()[2] >= 9010.0);
 }
+
+#[test]
+fn an_old_pause_does_not_come_back_when_the_clock_is_set_back() {
+    let (world, tab) = open(json!({}));
+    world.server.script("/a", [too_many("2"), ok()]);
+    tab.fetch("/a");
+    world.move_wall_clock(-HOUR);
+    assert_eq!(world.tab(json!({})).fetch("/a").took.round(), 10.0);
+}

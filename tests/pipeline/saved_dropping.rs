@@ -57,12 +57,15 @@ fn a_copy_is_a_miss_from_the_moment_it_is_dropped_however_slow_storage_is() {
 
 #[test]
 fn a_copy_that_storage_failed_to_drop_is_not_served() {
-    let (world, tab) = saved(json!({}), [status(503)]);
-    world.storage.fault.set(Some(StorageFault::Unavailable));
-    tab.invalidate(None);
-    world.finish();
-    world.storage.fault.set(None);
-    assert_eq!(tab.fetch("/a"), "503");
+    for clock_change in [0.0, -HOUR] {
+        let (world, tab) = saved(json!({}), [status(503)]);
+        world.move_wall_clock(clock_change);
+        world.storage.fault.set(Some(StorageFault::Unavailable));
+        tab.invalidate(None);
+        world.finish();
+        world.storage.fault.set(None);
+        assert_eq!(tab.fetch("/a"), "503");
+    }
 }
 
 #[test]

@@ -100,3 +100,22 @@ fn a_tab_that_lags_behind_a_sign_in_saves_nothing_and_sends_nothing_queued() {
     lagging.fetch("/me");
     assert_eq!(world.storage.labels().len(), 1);
 }
+
+#[test]
+fn a_call_never_leaves_with_the_token_of_a_user_who_came_and_went() {
+    let (world, tab) = ann();
+    let (user, timeline) = (tab.user.clone(), world.timeline.clone());
+    tab.configure(json!({ "user": "fn:user", "auth": { "token": "fn:slow" } }));
+    tab.define_async("fn:slow", move |_| {
+        let (token, later) = (user.borrow().clone(), timeline.sleep(100.0));
+        async {
+            later.await;
+            Ok(token)
+        }
+    });
+    let call = tab.start("POST /pay");
+    tab.sign_in("bob");
+    world.wait(50.0);
+    tab.sign_in("ann");
+    assert_eq!((&*call.end().gist, world.server.count()), ("user-changed", 0));
+}
