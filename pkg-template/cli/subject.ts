@@ -28,7 +28,14 @@ function parseJson(bytes: Uint8Array): Subject {
   try {
     return JSON.parse(text);
   } catch (error: unknown) {
-    throw new Error(`it is not valid JSON: ${messageOf(error)}. For comments or functions, use a .js module`);
+    // The parser quotes the text around the mistake, line breaks and all, and in Node 20 gives no line.
+    const cause: string = messageOf(error)
+      .replace(/\s+/g, ' ')
+      .replace(
+        /position (\d+).*/,
+        (_: string, at: string): string => `line ${text.slice(0, Number(at)).split('\n').length}`,
+      );
+    throw new Error(`it is not valid JSON: ${cause}. For comments, trailing commas or functions, use a .js module`);
   }
 }
 
@@ -38,7 +45,9 @@ async function importModule(file: string): Promise<Record<string, Subject>> {
   try {
     return await import(pathToFileURL(file).href);
   } catch (error: unknown) {
-    throw new Error(`loading it failed: ${error instanceof SyntaxError ? String(error) : messageOf(error)}`);
+    throw new Error(
+      `loading it in Node, with no bundler, failed: ${error instanceof SyntaxError ? String(error) : messageOf(error)}`,
+    );
   }
 }
 

@@ -2,6 +2,7 @@ import type { Attributes } from '@opentelemetry/api';
 import type { AttemptEvent, CallEvent } from '../events.js';
 
 const KNOWN_METHODS: readonly string[] = 'CONNECT DELETE GET HEAD OPTIONS PATCH POST PUT QUERY TRACE'.split(' ');
+const DEFAULT_PORTS: Record<string, number> = { 'http:': 80, 'https:': 443 };
 
 /** Events as attributes, by the semantic conventions for HTTP clients. All of these suit metrics: none holds a URL. */
 export class Conventions {
@@ -25,8 +26,8 @@ export class Conventions {
     const { hostname, port, protocol }: URL = new URL(event.url);
     return defined({
       ...this.#method(event),
-      'server.address': hostname.replace(/^\[|\]$/g, ''),
-      'server.port': Number(port) || (protocol === 'https:' ? 443 : 80),
+      'server.address': hostname.replace(/^\[|\]$/g, '') || undefined,
+      'server.port': Number(port) || DEFAULT_PORTS[protocol],
       // An opaque response has the status 0, which no server sent.
       'http.response.status_code': event.status || undefined,
       'error.type': errorType(event),

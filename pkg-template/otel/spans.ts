@@ -2,6 +2,7 @@ import {
   type Attributes,
   type Context,
   context,
+  diag,
   ROOT_CONTEXT,
   type Span,
   SpanKind,
@@ -31,8 +32,13 @@ export function recordSpans(client: Client, inside: Internals, tracer: Tracer, c
   // Events come from a queue that all calls share, so only now is the active context the caller's.
   function start(call: number): void {
     const startTime: number = Date.now();
-    const span: Span = tracer.startSpan('resilient-fetch call', { startTime });
-    running.set(call, { span, parent: trace.setSpan(context.active(), span), startTime });
+    try {
+      const span: Span = tracer.startSpan('resilient-fetch call', { startTime });
+      running.set(call, { span, parent: trace.setSpan(context.active(), span), startTime });
+    } catch (error: unknown) {
+      // A faulty sampler or span processor must not cost the request.
+      diag.error('resilient-fetch: starting a span failed', error);
+    }
   }
 
   function recordAttempt(event: AttemptEvent): void {

@@ -109,7 +109,8 @@ impl Call {
         let short = |url: &Url| {
             let name = route_name(url, false);
             let under_home = home.as_ref().and_then(|home| name.strip_prefix(home.resource_key()));
-            under_home.filter(|path| path.starts_with('/')).unwrap_or(shown(&name)).to_owned()
+            let path = under_home.map(|path| if path.is_empty() { "/" } else { path });
+            path.filter(|path| path.starts_with('/')).unwrap_or(shown(&name)).to_owned()
         };
         let substitute = |fallback: &Fallback| match fallback {
             Fallback::Url(reference) => config.locate(reference, resolve).map(|url| Substitute::Url(short(&url))),

@@ -195,6 +195,17 @@ test('with no providers given, the global tracer provider is used', async (t) =>
   assert.equal(attempts().length, 1);
 });
 
+test('a span processor that throws costs no request', async (t) => {
+  const faulty = {
+    onStart({ name }) {
+      if (name === 'resilient-fetch call') throw new Error('A bug in a span processor');
+    },
+    onEnd() {},
+  };
+  const { api } = await setUp(t, {}, { tracerProvider: new TracerProvider({ spanProcessors: [faulty] }) });
+  has(await api.json('/api/ping'), { data: { pong: true } });
+});
+
 test('anything but a client is refused', () => {
   assert.throws(() => instrument(fetch), /instrument\(\) takes a client/);
 });

@@ -89,12 +89,13 @@ test('names with pipes, markup or line breaks stay text when the Markdown is ren
 
 const BAD_FILES = [
   ['typo.json', '{ "endpoints": { "/a": { "retyr": false } } }', /endpoints\['\/a'\]\.retyr is not an option/],
-  ['comma.json', '{ "name": "shop", }', /not valid JSON: .*position 18/],
+  ['comma.json', '{\r\n  "name": "shop",\r\n}', /not valid JSON: .* at line 3\. For comments, trailing commas/],
+  ['comment.json', '//\n{}', /not valid JSON: Unexpected token '\/'.*For comments/],
   ['empty.json', '', /not valid JSON/],
   ['list.json', '[]', /the configuration must be a plain object/],
   ['wide.json', Buffer.from('\ufeff{}', 'utf16le'), /not UTF-8/],
-  ['throws.js', 'throw new Error("API_URL is not set")', /loading it failed: API_URL is not set/],
-  ['syntax.js', 'export default {', /loading it failed: SyntaxError/],
+  ['throws.js', 'throw new Error("API_URL is not set")', /in Node, with no bundler, failed: API_URL is not set/],
+  ['syntax.js', 'export default {', /in Node, with no bundler, failed: SyntaxError/],
   ['silent.js', 'const config = {};', /exports no configuration/],
   ['silent.cjs', 'const config = {};', /exports no configuration/],
   ['several.js', 'export const a = {}, b = {};', /pick one with --export: a, b/],
