@@ -1,6 +1,6 @@
 import { parseArgs } from 'node:util';
-import type { ReviewOptions, Severity } from '../review.js';
-import type { Duration } from '../values.js';
+import type { Duration } from 'resilient-fetch';
+import type { ReviewOptions, Severity } from 'resilient-fetch/review';
 
 export const SEVERITIES: readonly Severity[] = ['high', 'medium', 'low'];
 

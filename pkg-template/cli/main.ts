@@ -1,6 +1,7 @@
 #!/usr/bin/env node
 import { Console } from 'node:console';
-import { type Gap, type Review, review } from '../review.js';
+// By the package's name, so that its wasm is not bundled a second time.
+import { type Gap, type Review, review } from 'resilient-fetch/review';
 import { type Command, HELP, readCommand, SEVERITIES } from './command.js';
 import { messageOf } from './message.js';
 import { loadSubject } from './subject.js';

@@ -1,7 +1,6 @@
 import { readFile } from 'node:fs/promises';
 import { pathToFileURL } from 'node:url';
-import type { ClientConfig } from '../generated/options.js';
-import type { Client } from '../types.js';
+import type { Client, ClientConfig } from 'resilient-fetch';
 import { messageOf } from './message.js';
 
 type Subject = ClientConfig | Client;

@@ -9,7 +9,9 @@ import { buildWasmModule } from './wasm.js';
 /** Cargo features that each become wasm of their own. */
 const WASM_MODULES = ['client', 'review', 'chaos'];
 /** Files in pkg-template/ that package.json exports. */
-const ENTRIES = ['index.ts', 'review.ts', 'testing.ts', 'otel.ts', 'cli/main.ts'];
+const ENTRIES = ['index.ts'];
+/** Entries that need no class in common with the client. Bundled apart, they split no chunk off it for pages to fetch. */
+const STANDALONE_ENTRIES = ['review.ts', 'testing.ts', 'otel.ts', 'cli/main.ts'];
 /** Generated from the options that Rust declares. */
 const OPTION_TYPES = ['options.ts', 'review-options.ts', 'chaos-options.ts'];
 
@@ -29,10 +31,12 @@ export function buildPackage() {
 }
 
 function bundle(folder) {
-  const entries = ENTRIES.map((entry) => join('pkg-template', entry));
-  // Splitting gives all entries one copy of what they share, so `instanceof ResilienceError` holds across them.
-  const format = ['--bundle', '--splitting', '--format=esm', '--target=es2022', '--packages=external'];
-  run('esbuild', [...entries, ...format, '--log-level=warning', `--outdir=${folder}`]);
+  const format = ['--bundle', '--format=esm', '--target=es2022', '--packages=external'];
+  const output = ['--log-level=warning', '--outbase=pkg-template', `--outdir=${folder}`];
+  const paths = (entries) => entries.map((entry) => join('pkg-template', entry));
+  // Splitting gives these entries one copy of what they share, so `instanceof ResilienceError` holds across them.
+  run('esbuild', [...paths(ENTRIES), '--splitting', ...format, ...output]);
+  run('esbuild', [...paths(STANDALONE_ENTRIES), ...format, ...output]);
 }
 
 function declareTypes(folder) {

@@ -3,14 +3,12 @@
 use super::{
     calls::{Basis, Call, Substitute, by_dependency},
     hang::Hang,
+    row::threshold,
     wording::{code, codes, counted, duration},
 };
 use crate::{
     model::time::Millis,
-    policy::{
-        evidence::{SHORTEST_RUN, SilentRoutes},
-        plan::BulkheadPlan,
-    },
+    policy::{evidence::SilentRoutes, plan::BulkheadPlan},
 };
 use serde::Serialize;
 
@@ -87,8 +85,7 @@ fn relief(call: &Call) -> String {
     if Hang::of(call).until_failure.is_infinite() {
         return "The breaker does not count a request that never ends.".to_owned();
     }
-    let run = counted(breaker.failures.unwrap_or(SHORTEST_RUN), "failed attempt");
-    format!("After {run} in a row the breaker opens, and only its probes wait.")
+    format!("The breaker opens {}, and then only its probes wait.", threshold(&breaker))
 }
 
 fn connections(call: &Call) -> String {
@@ -132,7 +129,10 @@ fn spread(group: &[&Call]) -> String {
 fn user_sees(call: &Call) -> String {
     let mut steps = Vec::new();
     if let Some(stale) = call.plan.stale {
-        steps.push(format!("a copy up to {} old, marked stale", duration(stale.max_age)));
+        steps.push(match stale.max_age {
+            Millis::INFINITY => "a copy of any age, marked stale".to_owned(),
+            age => format!("a copy up to {} old, marked stale", duration(age)),
+        });
     }
     if Hang::of(call).until_failure.is_infinite() {
         steps.push("a wait that never ends".to_owned());

@@ -8,7 +8,7 @@ use crate::{
     model::options::Scope,
     policy::{
         evidence::SHORTEST_RUN,
-        plan::{BulkheadPlan, Timeout},
+        plan::{BreakerPlan, BulkheadPlan, Timeout},
     },
 };
 use serde::Serialize;
@@ -90,9 +90,7 @@ pub(super) fn is_only_declared(call: &Call) -> bool {
 }
 
 fn breaker(call: &Call) -> String {
-    let breaker = call.plan.breaker.map_or("off".to_owned(), |breaker| {
-        format!("opens after {}", counted(breaker.failures.unwrap_or(SHORTEST_RUN), "failure"))
-    });
+    let breaker = call.plan.breaker.map_or("off".to_owned(), |breaker| format!("opens {}", threshold(&breaker)));
     let bulkhead = match call.plan.bulkhead {
         None => "no bulkhead".to_owned(),
         Some(BulkheadPlan { limit: None, .. }) => "default bulkhead".to_owned(),
@@ -102,6 +100,14 @@ fn breaker(call: &Call) -> String {
     parts.extend(call.plan.named_dependency.as_deref().map(|name| format!("as {}", code(name))));
     parts.extend(call.is_open_now.then(|| "not closed now".to_owned()));
     parts.join(", ")
+}
+
+/// Whichever of its two conditions an outage meets first.
+pub(super) fn threshold(breaker: &BreakerPlan) -> String {
+    match breaker.failures.unwrap_or(SHORTEST_RUN) {
+        run if run <= breaker.min_calls => format!("after {}", counted(run, "failure")),
+        _ => format!("at {} of {} failing", percent(breaker.failure_rate), counted(breaker.min_calls, "attempt")),
+    }
 }
 
 fn degradation(call: &Call) -> String {

@@ -38,3 +38,10 @@ test('the review, chaos() and the OpenTelemetry adapter each load only their own
   assert.deepEqual(wasmIn(await sourcesLoadedBy('resilient-fetch/testing')), ['chaos']);
   assert.deepEqual(wasmIn(await sourcesLoadedBy('resilient-fetch/otel')), []);
 });
+
+test('they split no file off the main entry point, which a page would have to fetch as well', async () => {
+  for (const entry of ['review', 'testing', 'otel']) {
+    const files = await filesLoadedBy(app, `resilient-fetch/${entry}`);
+    assert.deepEqual(files, [`node_modules/resilient-fetch/dist/${entry}.js`]);
+  }
+});

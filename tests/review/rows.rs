@@ -57,3 +57,9 @@ fn a_wrong_configuration_or_option_is_refused_with_its_path() {
     assert!(refusal(json!({}), json!({ "budget": 0 })).contains("options.budget must be"));
     assert!(refusal(json!({}), json!({ "ignore": ["no-jitter", "all"] })).contains("options.ignore[1] must be one of"));
 }
+
+#[test]
+fn a_breaker_that_its_failure_rate_opens_first_says_so() {
+    let review = of_rule("/a", json!({ "breaker": { "failures": 100, "failureRate": 0.5 } }));
+    assert_eq!(review.rows[0].breaker, "opens at 50% of 20 attempts failing, default bulkhead");
+}
