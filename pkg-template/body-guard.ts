@@ -82,20 +82,15 @@ export class BodyGuard {
     const reader: Reader = stream.getReader();
     const { signal }: AbortController = this.#controller;
     return new ReadableStream({
-      type: 'bytes',
-      start: (sink: ReadableByteStreamController): void =>
+      start: (sink: ReadableStreamDefaultController<Bytes>): void =>
         signal.addEventListener('abort', (): void => {
           sink.error(signal.reason);
           reader.cancel().catch((): void => {});
         }),
-      pull: async (sink: ReadableByteStreamController): Promise<void> => {
-        let chunk: Bytes | undefined;
-        do chunk = await this.#next(reader, false, limitsSilence ? this.#idle : Infinity);
-        while (chunk?.length === 0);
-        // A byte stream takes over the buffer that it is given, which another branch may share.
-        if (chunk) return sink.enqueue(chunk.slice());
-        sink.close();
-        sink.byobRequest?.respond(0);
+      pull: async (sink: ReadableStreamDefaultController<Bytes>): Promise<void> => {
+        const chunk: Bytes | undefined = await this.#next(reader, false, limitsSilence ? this.#idle : Infinity);
+        if (chunk) sink.enqueue(chunk);
+        else sink.close();
       },
       cancel: (reason: unknown): void => this.abort(reason),
     });

@@ -11,8 +11,27 @@ use crate::{
     host::{Request, Upload},
     model::{url::Url, value::Value},
 };
-use js_sys::{Array, JSON, Object, Reflect};
+use js_sys::{Array, ArrayBuffer, JSON, Object, Reflect};
 use wasm_bindgen::prelude::*;
+
+#[wasm_bindgen]
+extern "C" {
+    /// A buffer, or a view of one.
+    type Bytes;
+    #[wasm_bindgen(method, getter)]
+    fn buffer(this: &Bytes) -> Bytes;
+    #[wasm_bindgen(method, getter = byteOffset)]
+    fn byte_offset(this: &Bytes) -> f64;
+    #[wasm_bindgen(method, getter = byteLength)]
+    fn byte_length(this: &Bytes) -> f64;
+    #[wasm_bindgen(method, catch)]
+    fn slice(this: &Bytes, start: f64, end: f64) -> Result<JsValue, JsValue>;
+
+    #[wasm_bindgen(js_name = URLSearchParams)]
+    type SearchParams;
+    #[wasm_bindgen(constructor, catch, js_class = URLSearchParams)]
+    fn new(init: &JsValue) -> Result<SearchParams, JsValue>;
+}
 
 /// The members of `RequestInit` other than `method`, `headers`, `body` and `signal`.
 const OPTIONS: &str =
@@ -57,6 +76,9 @@ pub fn take(
         matches!(&*method, "POST" | "PUT" | "PATCH" | "DELETE") || matches!(&*method, "GET" | "HEAD") && !has_body;
     needs_check |= !is_usual || url.origin().bytes().any(|byte| byte == b'@');
 
+    if body.is_object() {
+        init.set_body(&snapshot_body(&body)?);
+    }
     // Building a Request costs as much as the rest of a call, so the usual arguments go without one.
     let keeps_request = given_request || has_body && !body.is_string();
     let request = (keeps_request || needs_check).then(|| new_request(&address, &init)).transpose()?;
@@ -167,6 +189,20 @@ fn snapshot_headers(init: &Init) -> Result<Option<web_sys::Headers>, JsValue> {
     let headers = new_headers(&given)?;
     init.set_headers(&if is_plain(&given) { assign(&Object::new(), &given)? } else { headers.clone().into() });
     Ok(Some(headers))
+}
+
+/// WebKit's `Request` goes on pointing at these, so a buffer that the caller reuses would change what is sent.
+fn snapshot_body(body: &JsValue) -> Result<JsValue, JsValue> {
+    let bytes: &Bytes = body.unchecked_ref();
+    if ArrayBuffer::is_view(body) {
+        bytes.buffer().slice(bytes.byte_offset(), bytes.byte_offset() + bytes.byte_length())
+    } else if body.is_instance_of::<ArrayBuffer>() {
+        bytes.slice(0.0, f64::INFINITY)
+    } else if body.is_instance_of::<SearchParams>() {
+        SearchParams::new(body).map(Into::into)
+    } else {
+        Ok(body.clone())
+    }
 }
 
 fn size_of(body: &JsValue) -> Upload {
