@@ -12,6 +12,8 @@ export async function bundleClient(client) {
     bundle: true,
     minify: true,
     format: 'esm',
+    // A lazy chunk, which is loaded only where WebAssembly is blocked.
+    external: ['*/client-js.js'],
     write: false,
   });
   return outputFiles[0].contents;

@@ -1,29 +1,39 @@
+import { type CoreModule, type Engine, RunningEngine } from './engine.js';
 import type { DependencySnapshot } from './events.js';
-import { createFace, type Settle } from './face.js';
 import type { Core } from './generated/client.js';
 import type { ClientConfig } from './generated/options.js';
 import { type Internals, internals } from './internals.js';
+import { isPending, type Loader } from './load.js';
 import { isOwnAttempt } from './send.js';
 import type { BreakerControl, Client, JsonInit, JsonResult, ResilientInit, ResilientResponse } from './types.js';
 import type { UserId } from './values.js';
+import { WaitingEngine } from './waiting/engine.js';
 
 /** Without a configuration to check, nothing is loaded until the client is first used. */
-export function assemble(load: () => typeof Core, config?: ClientConfig): Client {
-  let started: Core | undefined;
-  const core = (): Core => {
-    started ??= new (load())(createFace(load()), config === undefined ? {} : config);
+export function assemble(load: Loader<CoreModule>, config?: ClientConfig): Client {
+  const callWatchers: Internals['callWatchers'] = new Set();
+  let started: Engine | undefined;
+  const start = (first: ClientConfig = {}): Engine => {
+    const module: CoreModule | Promise<CoreModule> = load();
+    return isPending(module)
+      ? new WaitingEngine(load, first, callWatchers)
+      : new RunningEngine(module, first, callWatchers);
+  };
+  const engine = (): Engine => {
+    started ??= start(config);
     return started;
   };
-  if (config !== undefined) core();
+  if (config !== undefined) engine();
   // Older than this client, so it cannot lead back here.
   const earlierFetch: typeof fetch = globalThis.fetch;
-  const callWatchers: Internals['callWatchers'] = new Set();
 
-  const call = <Result>(input: RequestInfo | URL, init: RequestInit | undefined, isJson: boolean): Promise<Result> =>
-    new Promise((resolve: Settle<Result>, reject: Settle<unknown>): void => {
-      const id: number = core().call(input, init, isJson, resolve, reject);
-      for (const watch of callWatchers) watch(id);
-    });
+  const call = <Result>(input: RequestInfo | URL, init: RequestInit | undefined, isJson: boolean): Promise<Result> => {
+    try {
+      return engine().call(input, init, isJson);
+    } catch (error: unknown) {
+      return Promise.reject(error);
+    }
+  };
   const client = <Data>(input: RequestInfo | URL, init?: ResilientInit): Promise<ResilientResponse<Data>> =>
     isOwnAttempt(input, init)
       ? (earlierFetch(input, init) as Promise<ResilientResponse<Data>>)
@@ -32,25 +42,26 @@ export function assemble(load: () => typeof Core, config?: ClientConfig): Client
   return Object.assign(client, {
     json: <Data>(input: RequestInfo | URL, init?: JsonInit<Data>): Promise<JsonResult<Data>> => call(input, init, true),
     configure: (next: ClientConfig): void => {
-      core().configure(next);
+      engine().configure(next);
       config = next;
     },
-    on: (type: string, listener: unknown): (() => void) => {
-      const id: number = core().subscribe(type, listener);
-      return (): void => core().unsubscribe(id);
-    },
-    snapshot: (): Record<string, DependencySnapshot> => Object.fromEntries(core().snapshot()),
+    on: (type: string, listener: unknown): (() => void) => engine().on(type, listener),
+    snapshot: (): Record<string, DependencySnapshot> => engine().snapshot(),
     breaker: (name: string): BreakerControl => ({
-      isolate: (): void => core().isolate(name),
-      reset: (): void => core().reset(name),
+      isolate: (): void => engine().setBreaker(name, 'isolate'),
+      reset: (): void => engine().setBreaker(name, 'reset'),
     }),
-    invalidate: (pattern?: string): Promise<void> =>
-      new Promise((resolve: Settle<void>): void => core().invalidate(pattern, resolve)),
-    forget: (user: UserId): Promise<void> => new Promise((resolve: Settle<void>): void => core().forget(user, resolve)),
+    invalidate: async (pattern?: string): Promise<void> => engine().invalidate(pattern),
+    forget: async (user: UserId): Promise<void> => engine().forget(user),
     close: (): void => {
       callWatchers.clear();
-      core().close();
+      engine().close();
     },
-    [internals]: { config: (): ClientConfig => config ?? {}, core, callWatchers } satisfies Internals,
+    [internals]: {
+      config: (): ClientConfig => config ?? {},
+      core: (): Core | undefined => engine().core,
+      ready: (): Promise<CoreModule> => engine().ready(),
+      callWatchers,
+    } satisfies Internals,
   });
 }

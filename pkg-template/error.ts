@@ -1,6 +1,14 @@
 /** Why a call failed. */
 export type ErrorCode =
-  'timeout' | 'network' | 'circuit-open' | 'bulkhead-full' | 'rate-limited' | 'http' | 'invalid-body' | 'user-changed';
+  | 'timeout'
+  | 'network'
+  | 'circuit-open'
+  | 'bulkhead-full'
+  | 'rate-limited'
+  | 'http'
+  | 'invalid-body'
+  | 'user-changed'
+  | 'internal';
 
 /**
  * What became of a request.

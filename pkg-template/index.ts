@@ -1,17 +1,17 @@
 import { assemble } from './client.js';
-import { Core, initSync } from './generated/client.js';
+import type { CoreModule } from './engine.js';
+import { link } from './generated/client.js';
 import { inlinedWasm } from './generated/client-wasm.js';
 import type { ClientConfig } from './generated/options.js';
-import { loader } from './load.js';
+import { type JavaScriptBuild, type Loader, startInlined, withFallback } from './load.js';
 import type { Client } from './types.js';
 
-export { type ErrorCode, type Outcome, ResilienceError } from './error.js';
-export type * from './events.js';
-export type * from './generated/options.js';
-export type * from './types.js';
-export type * from './values.js';
+export * from './public.js';
 
-const loadCore: () => typeof Core = /* @__PURE__ */ loader(initSync, inlinedWasm, Core);
+const loadCore: Loader<CoreModule> = /* @__PURE__ */ withFallback(
+  (): CoreModule => startInlined(link, inlinedWasm),
+  (): Promise<JavaScriptBuild<typeof link>> => import('./generated/client-js.js'),
+);
 
 /**
  * Makes a client with its own configuration and state.

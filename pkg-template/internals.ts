@@ -1,3 +1,4 @@
+import type { CoreModule } from './engine.js';
 import type { Core } from './generated/client.js';
 import type { ClientConfig } from './generated/options.js';
 
@@ -5,7 +6,10 @@ import type { ClientConfig } from './generated/options.js';
 export interface Internals {
   /** The configuration in force, as the app wrote it. */
   config: () => ClientConfig;
-  core: () => Core;
+  /** Missing while it loads, as it may where the wasm is blocked or is a file of its own. */
+  core: () => Core | undefined;
+  /** Resolves when `core()` is there. After a failure, asking again tries again. */
+  ready: () => Promise<CoreModule>;
   /** Each is given a new call's number while its caller is still on the stack, which no event is. */
   callWatchers: Set<(call: number) => void>;
 }

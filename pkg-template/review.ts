@@ -1,17 +1,18 @@
 import type { Core } from './generated/client.js';
 import type { ClientConfig } from './generated/options.js';
-import { initSync, review as reviewInRust } from './generated/review.js';
+import { link } from './generated/review.js';
 import type { ReviewOptions } from './generated/review-options.js';
 import { inlinedWasm } from './generated/review-wasm.js';
 import { type Internals, internals } from './internals.js';
-import { loader } from './load.js';
+import { once, type Started, startInlined } from './load.js';
 import type { Review } from './review/types.js';
 import type { Client } from './types.js';
 
 export type * from './review/types.js';
 export type { ReviewOptions };
 
-const loadReview: () => typeof reviewInRust = /* @__PURE__ */ loader(initSync, inlinedWasm, reviewInRust);
+type Module = Started<typeof link>;
+const load: () => Module = /* @__PURE__ */ once((): Module => startInlined(link, inlinedWasm));
 
 /**
  * Says how each call is protected, what is missing, and what a hang would do. It sends no request.
@@ -21,7 +22,13 @@ const loadReview: () => typeof reviewInRust = /* @__PURE__ */ loader(initSync, i
  */
 export function review(subject: ClientConfig | Client, options: ReviewOptions = {}): Review {
   const live: Internals | undefined = Object(subject)[internals];
-  if (!live) return loadReview()(subject, options, undefined, '', false);
-  const core: Core = live.core();
-  return loadReview()(live.config(), options, (subject as Client).snapshot(), core.sightings(), core.hearsBreaker());
+  if (!live) return load().review(subject, options, undefined, '', false);
+  const core: Core | undefined = live.core();
+  return load().review(
+    live.config(),
+    options,
+    (subject as Client).snapshot(),
+    core?.sightings() ?? '',
+    core?.hearsBreaker() ?? false,
+  );
 }

@@ -1,8 +1,8 @@
 import { type Effect, perform } from './chaos/effect.js';
-import { Faults, initSync } from './generated/chaos.js';
+import { type Faults, link } from './generated/chaos.js';
 import type { ChaosOptions, Fault } from './generated/chaos-options.js';
 import { inlinedWasm } from './generated/chaos-wasm.js';
-import { loader } from './load.js';
+import { once, type Started, startInlined } from './load.js';
 
 export type { ChaosOptions, Fault };
 
@@ -26,7 +26,8 @@ export interface ChaosFetch {
   injected: () => Record<string, number>;
 }
 
-const loadFaults: () => typeof Faults = /* @__PURE__ */ loader(initSync, inlinedWasm, Faults);
+type Module = Started<typeof link>;
+const load: () => Module = /* @__PURE__ */ once((): Module => startInlined(link, inlinedWasm));
 
 /**
  * Makes a `fetch` that fails as the rules say, and passes all other requests on.
@@ -43,9 +44,9 @@ export function chaos(
 ): ChaosFetch {
   if (typeof fetch !== 'function')
     throw new TypeError('resilient-fetch: chaos() takes a fetch function after its rules');
-  let faults: Faults = new (loadFaults())(rules, options);
+  let faults: Faults = new (load().Faults)(rules, options);
   const set = (next: ChaosRules): void => {
-    faults = new (loadFaults())(next, options);
+    faults = new (load().Faults)(next, options);
   };
   const faulty = async (input: RequestInfo | URL, init?: RequestInit): Promise<Response> => {
     // Not `instanceof`: under a test runner a Request may come from another realm.

@@ -16,6 +16,8 @@ const browsers = once(setUpBrowsers);
 const built = once(buildPackage);
 const packed = once(pack);
 
+const NO_WASM = { RESILIENT_FETCH_ENTRY: 'no-wasm' };
+
 const STEPS = {
   rustfmt: { needs: [rust], run: () => check('cargo', ['fmt', '--check']) },
   clippy: { needs: [rust], run: clippy },
@@ -25,6 +27,7 @@ const STEPS = {
   native: { needs: [rust], run: () => check('cargo', ['test', '--all-features']) },
   browser: { needs: [browsers, rust], run: wasmBindgenTest },
   e2e: { needs: [browsers, packed, setUpRecentNode], run: () => nodeTest('tests/e2e') },
+  'e2e-no-wasm': { needs: [browsers, packed, setUpRecentNode], run: () => nodeTest('tests/e2e', NO_WASM) },
   consumer: { needs: [browsers, packed, setUpRecentNode], run: () => nodeTest('tests/consumer') },
 };
 
@@ -35,7 +38,7 @@ await main((names) => {
   const results = (names.length > 0 ? names : Object.keys(STEPS)).map(runStep);
   console.log();
   for (const { name, passed, seconds } of results) {
-    console.log(`${passed ? 'ok    ' : 'FAILED'} ${name.padEnd(9)} ${seconds.toFixed(1).padStart(6)} s`);
+    console.log(`${passed ? 'ok    ' : 'FAILED'} ${name.padEnd(11)} ${seconds.toFixed(1).padStart(6)} s`);
   }
   const failed = results.filter(({ passed }) => !passed).map(({ name }) => name);
   if (failed.length > 0) throw new ScriptError(`To run the failed steps again: npm test -- ${failed.join(' ')}`);
@@ -76,8 +79,8 @@ function wasmBindgenTest() {
 }
 
 // One file at a time, because each starts a browser.
-function nodeTest(folder) {
-  check('node', ['--test', '--test-concurrency=1', '--test-reporter=spec', `${folder}/**/*.test.js`]);
+function nodeTest(folder, env) {
+  check('node', ['--test', '--test-concurrency=1', '--test-reporter=spec', `${folder}/**/*.test.js`], env);
 }
 
 function pack() {

@@ -8,8 +8,10 @@ import { buildWasmModule } from './wasm.js';
 
 /** Cargo features that each become wasm of their own. */
 const WASM_MODULES = ['client', 'review', 'chaos'];
+/** Those that apps ship, and so must also run where WebAssembly does not. */
+const JAVASCRIPT_MODULES = ['client'];
 /** Files in pkg-template/ that package.json exports. */
-const ENTRIES = ['index.ts'];
+const ENTRIES = ['index.ts', 'no-wasm.ts', 'slim.ts'];
 /** Entries that need no class in common with the client. Bundled apart, they split no chunk off it for pages to fetch. */
 const STANDALONE_ENTRIES = ['review.ts', 'testing.ts', 'otel.ts', 'cli/main.ts'];
 /** Generated from the options that Rust declares. */
@@ -22,7 +24,7 @@ export function buildPackage() {
   for (const file of OPTION_TYPES) {
     replaceFile(join(generated, file), capture('cargo', ['run', '--example', 'option_types', file]));
   }
-  for (const module of WASM_MODULES) buildWasmModule(module);
+  for (const module of WASM_MODULES) buildWasmModule(module, JAVASCRIPT_MODULES.includes(module));
   withScratchFolder((scratch) => {
     bundle(scratch);
     declareTypes(scratch);
@@ -31,12 +33,16 @@ export function buildPackage() {
 }
 
 function bundle(folder) {
-  const format = ['--bundle', '--format=esm', '--target=es2022', '--packages=external'];
+  const format = ['--bundle', '--format=esm', '--target=es2022', '--packages=external', '--external:*-js.js'];
   const output = ['--log-level=warning', '--outbase=pkg-template', `--outdir=${folder}`];
   const paths = (entries) => entries.map((entry) => join('pkg-template', entry));
   // Splitting gives these entries one copy of what they share, so `instanceof ResilienceError` holds across them.
   run('esbuild', [...paths(ENTRIES), '--splitting', ...format, ...output]);
   run('esbuild', [...paths(STANDALONE_ENTRIES), ...format, ...output]);
+  // These are copied, so that they stay minified and keep their names.
+  for (const name of ['client.wasm', ...JAVASCRIPT_MODULES.map((module) => `${module}-js.js`)]) {
+    cpSync(join(generated, name), join(folder, 'generated', name));
+  }
 }
 
 function declareTypes(folder) {

@@ -5,53 +5,36 @@ import { join } from 'node:path';
 import { WASM_TARGET } from '../setup/rust.js';
 import { capture, root, run } from '../shell.js';
 import { filesIn, generated, holds, replaceFile, withScratchFolder } from './files.js';
+import { bind, MINIFY_NAMES, withShortNames } from './glue.js';
 import { inlineWasm } from './inline.js';
+import { asJavaScript, skipsJavaScript } from './javascript.js';
 
-const BINDGEN_FLAGS = [
-  '--target=web',
-  '--omit-default-module-path',
-  '--remove-name-section',
-  '--remove-producers-section',
-];
 const WASM_FEATURES = ['bulk-memory', 'nontrapping-float-to-int', 'reference-types', 'multivalue', 'sign-ext'];
 
-/** Builds one Cargo feature into `<module>.js`, `<module>.d.ts` and `<module>-wasm.ts` in the generated folder. */
-export function buildWasmModule(module) {
+/**
+ * Builds one Cargo feature into the generated folder: `<module>.js`, its types, `<module>.wasm`, the same inlined as
+ * `<module>-wasm.ts`, and if asked the same compiled to JavaScript as `<module>-js.js`.
+ */
+export function buildWasmModule(module, alsoAsJavaScript) {
   const stampFile = join(generated, `${module}.stamp`);
-  const stamp = stampOfInputs();
-  const glue = [`${module}.js`, `${module}.d.ts`];
-  const inlined = `${module}-wasm.ts`;
-  if (holds(stampFile, stamp) && [...glue, inlined].every((name) => existsSync(join(generated, name)))) return;
+  const stamp = stampOfInputs() + (alsoAsJavaScript && skipsJavaScript ? ' without JavaScript' : '');
+  const outputs = ['.js', '.d.ts', '.wasm', '-wasm.ts', ...(alsoAsJavaScript ? ['-js.js', '-js.d.ts'] : [])];
+  if (holds(stampFile, stamp) && outputs.every((ending) => existsSync(join(generated, module + ending)))) return;
 
   const compiled = compile(module);
-  withScratchFolder((scratch) => {
-    const wasm = join(scratch, `${module}_bg.wasm`);
-    run('wasm-bindgen', [compiled, ...BINDGEN_FLAGS, '--out-name', module, '--out-dir', scratch]);
-    const features = WASM_FEATURES.map((feature) => `--enable-${feature}`);
-    const names = capture('wasm-opt', [
-      wasm,
-      '-Oz',
-      '--minify-imports-and-exports-and-modules',
-      ...features,
-      '-o',
-      wasm,
-    ]);
-    const [script, types] = glue.map((name) => readFileSync(join(scratch, name), 'utf8'));
-    replaceFile(join(generated, glue[0]), withShortNames(script, JSON.parse(names)));
-    replaceFile(join(generated, glue[1]), types);
-    replaceFile(join(generated, inlined), inlineWasm(readFileSync(wasm)));
-  });
+  const files = { ...asWasm(module, compiled), ...(alsoAsJavaScript && asJavaScript(module, compiled)) };
+  for (const ending of outputs) replaceFile(join(generated, module + ending), files[ending]);
   replaceFile(stampFile, stamp);
 }
 
-// Each import and export has a hash in its name, which no compression can shorten, in both the wasm and its glue.
-function withShortNames(glue, { imports, exports }) {
-  const importNames = new Map(imports.map(([, long, short]) => [long, short]));
-  const exportNames = new Map(exports);
-  return glue
-    .replace(/\b(__wb\w+): /g, (whole, name) => (importNames.has(name) ? `${importNames.get(name)}: ` : whole))
-    .replace(/\bwasm\.(\w+)/g, (whole, name) => (exportNames.has(name) ? `wasm.${exportNames.get(name)}` : whole))
-    .replace(`"${imports[0][0]}":`, 'a:');
+function asWasm(module, compiled) {
+  return withScratchFolder((scratch) => {
+    const { wasm, glue, types } = bind(module, compiled, scratch);
+    const features = WASM_FEATURES.map((feature) => `--enable-${feature}`);
+    const names = capture('wasm-opt', [wasm, '-Oz', MINIFY_NAMES, ...features, '-o', wasm]);
+    const bytes = readFileSync(wasm);
+    return { '.js': withShortNames(glue, names), '.d.ts': types, '.wasm': bytes, '-wasm.ts': inlineWasm(bytes) };
+  });
 }
 
 function compile(module) {

@@ -56,7 +56,8 @@ impl Core {
         Ok(Self { client: Client::new(host, &wrap(config)).map_err(thrown)?, clock, face })
     }
 
-    /// Gives the number that the call has in events.
+    /// Gives the number that the call has in events. One made while this module was loading has `earlier`:
+    /// `[how long ago, what user() gave then]`.
     pub fn call(
         &self,
         input: &JsValue,
@@ -64,6 +65,7 @@ impl Core {
         is_json: bool,
         resolve: Function,
         reject: Function,
+        earlier: Option<Array>,
     ) -> Result<u32, JsValue> {
         let (client, config) = (&self.client, self.client.config());
         let locate = |reference: &str| config.locate(reference, &|url| client.host.platform.resolve(url));
@@ -71,7 +73,10 @@ impl Core {
         let policy =
             arguments.policy.map(|policy| Policy::read(&policy).map_err(|mistake| thrown(mistake.under("policy"))));
         let mode = if is_json { Mode::Json { schema: arguments.schema } } else { Mode::Response };
-        let call = Call::new(client, arguments.request, policy.transpose()?.as_ref(), mode).map_err(thrown)?;
+        let mut call = Call::new(client, arguments.request, policy.transpose()?.as_ref(), mode).map_err(thrown)?;
+        if let (Some(earlier), Some(call)) = (earlier, Rc::get_mut(&mut call)) {
+            call.backdate(earlier.get(0).as_f64().unwrap_or(0.0), user_id(&earlier.get(1)).unwrap_or(None));
+        }
         let (face, signal, id) = (self.face.clone(), arguments.signal, call.id);
         self.clock.spawn(Box::pin(async move {
             let ending = pipeline::run(&call).await;

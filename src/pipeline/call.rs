@@ -122,6 +122,12 @@ impl Call {
         }
     }
 
+    /// For a call that the app made a while ago, as `user`.
+    pub fn backdate(&mut self, waited: Millis, user: Option<String>) {
+        self.started -= waited;
+        self.user = user;
+    }
+
     pub fn facts(&self) -> Facts<'_> {
         let ledger = self.progress.leader.get().map_or(self.ledger(), |leader| leader.ledger());
         Facts {

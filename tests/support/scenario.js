@@ -6,6 +6,10 @@ import { readReport } from './page/report.js';
 import { remoteClient } from './remote-client.js';
 
 const PAGE = '/page/';
+// With RESILIENT_FETCH_ENTRY=no-wasm, a page that asks for the main entry point gets that one.
+const { RESILIENT_FETCH_ENTRY: entry, RESILIENT_FETCH_PACKAGE: folder = join(import.meta.dirname, '../..') } =
+  process.env;
+const entryMounts = entry ? { '/dist/index.js': join(folder, `dist/${entry}.js`) } : {};
 const usedOrigins = new Set();
 // Navigating a tab costs far less than opening one.
 const spareTabs = [];
@@ -31,7 +35,7 @@ export async function onStage(body, { mounts, keepAlive = false } = {}) {
   const browser = await sharedBrowser();
   const server = await startOnNewOrigin({
     keepAlive,
-    mounts: { ...mounts, [PAGE]: join(import.meta.dirname, 'page') },
+    mounts: { ...mounts, ...entryMounts, [PAGE]: join(import.meta.dirname, 'page') },
   });
   const pages = new Set();
   const emulating = new Set();

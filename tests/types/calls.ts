@@ -28,7 +28,15 @@ declare const error: unknown;
 if (error instanceof ResilienceError) {
   error satisfies TypeError;
   typeOf(error.code).is<
-    'timeout' | 'network' | 'circuit-open' | 'bulkhead-full' | 'rate-limited' | 'http' | 'invalid-body' | 'user-changed'
+    | 'timeout'
+    | 'network'
+    | 'circuit-open'
+    | 'bulkhead-full'
+    | 'rate-limited'
+    | 'http'
+    | 'invalid-body'
+    | 'user-changed'
+    | 'internal'
   >();
   typeOf(error.outcome).is<'not-sent' | 'rejected' | 'accepted' | 'unknown'>();
 }
