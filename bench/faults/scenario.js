@@ -15,21 +15,19 @@ export const PATH = '/api/data';
  */
 export function faultScenario({ settings = () => ({}), streams, script, summarize, ...part }) {
   async function measure({ stage, clients, parameters }) {
-    const { promise: everyTabIsReady, resolve: begin } = Promise.withResolvers();
     const sites = [];
     for (const client of clients) {
       const signal = { start: undefined };
       const elapsed = ({ time }) => time - signal.start;
       const site = await stage.openSite(parameters.tabs);
       sites.push({ ...site, signal, elapsed });
-      site.server.route('/start', { hold: everyTabIsReady, json: signal });
+      site.server.route('/start', { json: signal });
       script(site.server, parameters, elapsed);
       const plan = { client, settings: { ...settings(parameters), name: randomUUID() }, streams: streams(parameters) };
       for (const [tab, page] of site.tabs.entries()) await page.run(arm, { ...plan, tab, tabs: site.tabs.length });
     }
     // A few milliseconds apart, so that the clients do not all want the processor at the same instant.
-    for (const [index, { signal }] of sites.entries()) signal.start = Date.now() + 1000 + 9 * index;
-    begin();
+    for (const [index, { signal }] of sites.entries()) signal.start = Date.now() + 2000 + 9 * index;
 
     const rows = [];
     for (const { server, tabs, elapsed } of sites) {

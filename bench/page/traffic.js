@@ -40,7 +40,16 @@ export async function prepareTraffic({ client, settings, streams, tab, tabs }) {
   }
 
   return async () => {
-    const { start } = await (await fetch('/start', { cache: 'no-store' })).json();
+    const start = await askForStart();
     return (await Promise.all(streams.map((stream) => playStream(stream, start)))).flat();
   };
+}
+
+// Polls, because a request held open by each tab would use up the origin's six connections.
+async function askForStart() {
+  for (;;) {
+    const { start } = await (await fetch('/start', { cache: 'no-store' })).json();
+    if (start) return start;
+    await sleepUntil(Date.now() + 1000);
+  }
 }
