@@ -1,3 +1,4 @@
+import assert from 'node:assert/strict';
 import { execFile } from 'node:child_process';
 import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
@@ -48,6 +49,18 @@ export function lend(app, name) {
   symlinkSync(join(checkout, 'node_modules', name), join(app, 'node_modules', name));
 }
 
+/** Runs a function in the app, on the user's own Node, which must then exit by itself and with no warning. */
+export async function runInNode(app, action, ...args) {
+  const program = `console.log(JSON.stringify(await (${action})(...${JSON.stringify(args)})))`;
+  const command = ['--input-type=module', '--eval', program];
+  const { stdout, stderr } = await execute(fromTestScript('RESILIENT_FETCH_NODE'), command, {
+    cwd: app,
+    timeout: 60_000,
+  });
+  assert.equal(stderr, '');
+  return JSON.parse(stdout);
+}
+
 // `npm test` passes its own project's settings down, and puts the checkout's tools on PATH. A user's shell has neither.
 function usersEnvironment() {
   const variables = Object.entries(process.env).filter(([name]) => !/^npm_(package|lifecycle|config_local)/.test(name));
@@ -65,8 +78,10 @@ function page(head) {
 <link rel="icon" href="data:,">
 ${head}
 <script>
+  if (location.search === '?no-wasm') delete globalThis.WebAssembly;
   globalThis.firstOutput = new Promise((resolve) => {
     console.log = (...logged) => resolve({ logged });
+    console.warn = (...parts) => resolve({ warned: parts.join(' ') });
     addEventListener('error', (event) => resolve({ error: event.message ?? 'A script did not load' }), true);
   });
 </script>

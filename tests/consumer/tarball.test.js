@@ -23,7 +23,7 @@ test('the tarball holds the build, the manifest and the documents, and no source
 });
 
 test('neither the JavaScript nor the wasm inside it names a folder of the build machine', () => {
-  const code = readdirSync(join(installed, 'dist'))
+  const code = readdirSync(join(installed, 'dist'), { recursive: true })
     .filter((name) => name.endsWith('.js'))
     .map((name) => readFileSync(join(installed, 'dist', name), 'utf8'))
     .join('\n');

@@ -5,24 +5,18 @@ import { test } from 'node:test';
 import * as vite from 'vite';
 import { startServer } from '../../www/server/index.js';
 import { sharedBrowser } from '../support/scenario.js';
-import { execute, fromTestScript } from './app.js';
+import { runInNode } from './app.js';
 
 /** Declares the tests that an installed package must pass, however it was installed. */
 export function testEveryUse(app) {
   test('Node imports it, retries a 503 and exits by itself', async (t) => {
     const server = await serve(t);
     server.route('/api/ping', { status: 503, times: 1 });
-    const program = `
-      import { resilientFetch } from 'resilient-fetch';
-      const response = await resilientFetch('${server.origin}/api/ping');
-      console.log(JSON.stringify({ body: await response.json(), attempts: response.resilience.attempts }));`;
-    const node = fromTestScript('RESILIENT_FETCH_NODE');
-    const { stdout, stderr } = await execute(node, ['--input-type=module', '--eval', program], {
-      cwd: app,
-      timeout: 60_000,
-    });
-    assert.deepEqual(JSON.parse(stdout), { body: { pong: true }, attempts: 2 });
-    assert.equal(stderr, '');
+    const ping = async (url) => {
+      const response = await (await import('resilient-fetch')).resilientFetch(url);
+      return { body: await response.json(), attempts: response.resilience.attempts };
+    };
+    assert.deepEqual(await runInNode(app, ping, `${server.origin}/api/ping`), { body: { pong: true }, attempts: 2 });
   });
 
   test("the README's first example runs as a plain module script", async (t) => {
@@ -45,14 +39,20 @@ export function testEveryUse(app) {
   });
 }
 
-async function serve(t, mounts) {
+export async function serve(t, mounts) {
   const server = await startServer({ mounts });
   t.after(() => server.close());
   return server;
 }
 
-async function expectPong(url) {
+/** Gives the URLs of what the page loaded. */
+export async function expectPong(url) {
   const tab = await (await sharedBrowser()).openTab(url);
-  const output = await tab.run(() => globalThis.firstOutput).finally(tab.close);
-  assert.deepEqual(output, { logged: [{ pong: true }] });
+  try {
+    assert.deepEqual(await tab.run(() => globalThis.firstOutput), { logged: [{ pong: true }] });
+    const loaded = await tab.run(() => performance.getEntriesByType('resource').map(({ name }) => name));
+    return loaded.filter((name) => !name.includes('/api/'));
+  } finally {
+    await tab.close();
+  }
 }
