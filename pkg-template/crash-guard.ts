@@ -33,16 +33,23 @@ export class CrashGuard {
 
   /** For a method whose caller needs its result. */
   enter(method: Export, ...args: unknown[]): unknown {
-    const result: unknown = this.tell(method, ...args);
+    const result: unknown = this.#run(method, args);
     if (this.#crash) throw this.#error('not-sent');
     return result;
   }
 
   /** For callbacks and clean-up, which after a crash have nothing left to do. */
   tell(callback: Export, ...args: unknown[]): unknown {
+    const result: unknown = this.#run(callback, args);
+    // A Web Lock is held until its callback's promise settles, and other tabs wait for it.
+    const promise: Promise<unknown> | undefined = result as Promise<unknown> | undefined;
+    return promise?.then ? this.promise(promise.then.bind(promise)) : result;
+  }
+
+  #run(action: Export, args: unknown[]): unknown {
     if (this.#crash) return undefined;
     try {
-      return callback(...args);
+      return action(...args);
     } catch (cause: unknown) {
       this.#crash ??= { cause };
       for (const reject of this.#waiting) reject(this.#error('unknown'));

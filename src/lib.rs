@@ -1,6 +1,6 @@
 //! The core of resilient-fetch. Start at [`pipeline`], which holds the life of a call.
 
-// A panic in one future would hang every other caller too.
+// A panic in one future would end the module for every caller.
 #![cfg_attr(not(test), deny(clippy::unwrap_used, clippy::expect_used, clippy::panic, clippy::indexing_slicing))]
 
 #[cfg(feature = "chaos")]

@@ -20,6 +20,9 @@ extern "C" {
     fn entries(object: &JsValue) -> Result<Array, JsValue>;
     #[wasm_bindgen(catch, js_namespace = Object, js_name = assign)]
     pub fn assign(target: &JsValue, source: &JsValue) -> Result<JsValue, JsValue>;
+    /// It throws on a revoked proxy, such as an Immer draft that was kept.
+    #[wasm_bindgen(catch, js_namespace = Array, js_name = isArray)]
+    fn is_array(value: &JsValue) -> Result<bool, JsValue>;
     #[wasm_bindgen(catch, js_name = String)]
     pub fn stringify(value: &JsValue) -> Result<String, JsValue>;
 }
@@ -89,9 +92,10 @@ impl Foreign for Js {
             Shape::Null
         } else if value.is_function() {
             Shape::Function
-        } else if let Some(items) = value.dyn_ref::<Array>() {
-            Shape::List(items.iter().map(wrap).collect())
-        } else if is_plain(value)
+        } else if is_array(value) == Ok(true) {
+            Shape::List(value.unchecked_ref::<Array>().iter().map(wrap).collect())
+        } else if is_array(value).is_ok()
+            && is_plain(value)
             && let Ok(entries) = entries(value)
         {
             let mut fields = Vec::new();

@@ -1,4 +1,4 @@
-import { arrived, assert, failsAs, has, held, LONG, scenario } from '../support/index.js';
+import { arrived, assert, failsAs, has, held, LONG, scenario, until } from '../support/index.js';
 
 /** The core calls these with no `catch`, so what they throw unwinds through it. */
 const sabotage = (tab, object, method) =>
@@ -61,4 +61,27 @@ scenario('after a crash in a method, later calls reject with the cause, and clea
   );
   assert.deepEqual(causes, Array(2).fill('RangeError: sabotaged'));
   await tab.run(() => [unsubscribe(), api.close()]);
+});
+
+scenario('a crash lets go of the locks that other tabs wait for', async ({ server, tab }) => {
+  server.route('/me', { status: 401 });
+  await tab.useClient(() => ({ auth: { token: () => 'old', refresh: () => new Promise(() => {}) } }));
+  const heldLocks = () => tab.run(async () => (await navigator.locks.query()).held.length);
+  const call = await tab.startFetch('/me');
+  await until(heldLocks);
+  await sabotage(tab, 'performance', 'now');
+  failsAs(await tab.fetch('/me'), 'internal');
+  failsAs(await call.result(), 'internal');
+  await until(async () => (await heldLocks()) === 0);
+});
+
+scenario('a revoked proxy among the options is refused, and crashes nothing', async ({ tab }) => {
+  await tab.useClient();
+  const result = await tab.run(() => {
+    const { proxy, revoke } = Proxy.revocable({}, {});
+    revoke();
+    return settle(api('/api/ping', { policy: { retry: proxy } }));
+  });
+  assert.match(result.rejected.message, /policy\.retry/);
+  has(await tab.json('/api/ping'), { status: 200 });
 });
