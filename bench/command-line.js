@@ -12,7 +12,7 @@ export const flags = (parameters) =>
 export const usage = [
   'npm run bench -- [PART...] [--PARAMETER=NUMBER...] [--clients=NAME,...]\n',
   ...Object.entries(PARTS).map(([name, { parameters }]) => `  ${name.padEnd(11)} ${flags(parameters)}`),
-  '  faults      all but size and cost',
+  '  faults      all but size, cost and outbox',
   `\nClients: ${ALL_CLIENTS.join(', ')}`,
 ].join('\n');
 

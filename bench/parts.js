@@ -6,6 +6,7 @@ import { outage, recovery } from './faults/outage.js';
 import { pushback } from './faults/pushback.js';
 import { flaky, overload } from './faults/random-failures.js';
 import { tail } from './faults/slow-tail.js';
+import { outbox } from './outbox.js';
 import { size } from './size.js';
 
 /**
@@ -14,4 +15,4 @@ import { size } from './size.js';
  * An `untimed` part is not spoilt by a busy machine.
  */
 export const FAULTS = { outage, recovery, flaky, overload, tail, pushback, 'black-hole': blackHole, neighbour, burst };
-export const PARTS = { size, cost, ...FAULTS };
+export const PARTS = { size, cost, outbox, ...FAULTS };

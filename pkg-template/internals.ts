@@ -16,3 +16,7 @@ export interface Internals {
 
 /** Registered, so that it works across two copies of the package. */
 export const internals: unique symbol = /* @__PURE__ */ Symbol.for('resilient-fetch.internals');
+
+/** A member of `init` that is asked at the last moment before each request. */
+export const mayLeave: unique symbol = /* @__PURE__ */ Symbol.for('resilient-fetch.mayLeave');
+export type GuardedInit = RequestInit & { [mayLeave]?: () => boolean };

@@ -1,3 +1,4 @@
+import { type GuardedInit, mayLeave } from './internals.js';
 import type { FetchFunction } from './values.js';
 
 /** Marks the signal of an attempt that a client has passed to the global `fetch`. */
@@ -8,7 +9,9 @@ type MarkedSignal = AbortSignal & { [viaGlobal]?: true };
 let sending: string | Request | undefined;
 
 /** Sends an attempt. The global is looked up each time, so that mocks installed later apply. */
-export function send(custom: FetchFunction | undefined, input: string | Request, init: RequestInit): Promise<Response> {
+export function send(custom: FetchFunction | undefined, input: string | Request, init: GuardedInit): Promise<Response> {
+  // A guard that says no has aborted the call.
+  if (init[mayLeave]?.() === false) return new Promise((): void => {});
   if (custom) return custom(input, init);
   (init.signal as MarkedSignal)[viaGlobal] = true;
   const outer: string | Request | undefined = sending;

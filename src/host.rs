@@ -1,5 +1,8 @@
 //! What the outside world gives the pipeline. The browser implements it, and so does the tests' simulator.
 
+#[cfg(feature = "outbox")]
+pub mod outbox;
+
 use crate::model::{
     copy::{Label, SavedCopy, StorageFault},
     event::{Event, Subject},

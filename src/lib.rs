@@ -7,6 +7,8 @@
 pub mod chaos;
 pub mod host;
 pub mod model;
+#[cfg(feature = "outbox")]
+pub mod outbox;
 pub mod pipeline;
 pub mod policy;
 #[cfg(feature = "review")]

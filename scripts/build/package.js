@@ -7,13 +7,13 @@ import { generated, replaceFile, replaceFolder, withScratchFolder } from './file
 import { buildWasmModule } from './wasm.js';
 
 /** Cargo features that each become wasm of their own. */
-const WASM_MODULES = ['client', 'review', 'chaos'];
+const WASM_MODULES = ['client', 'outbox', 'review', 'chaos'];
 /** Those that apps ship, and so must also run where WebAssembly does not. */
-const JAVASCRIPT_MODULES = ['client'];
+const JAVASCRIPT_MODULES = ['client', 'outbox'];
 /** Files in pkg-template/ that package.json exports. */
 const ENTRIES = ['index.ts', 'no-wasm.ts', 'slim.ts'];
 /** Entries that need no class in common with the client. Bundled apart, they split no chunk off it for pages to fetch. */
-const STANDALONE_ENTRIES = ['review.ts', 'testing.ts', 'otel.ts', 'cli/main.ts'];
+const STANDALONE_ENTRIES = ['outbox.ts', 'review.ts', 'testing.ts', 'otel.ts', 'cli/main.ts'];
 /** Generated from the options that Rust declares. */
 const OPTION_TYPES = ['options.ts', 'review-options.ts', 'chaos-options.ts'];
 

@@ -155,6 +155,29 @@ impl Core {
         Ok(())
     }
 
+    /// For the outbox: `[url, isRead, isIdempotent]`, and with a key also `header, quoted, literal`.
+    pub fn plan(&self, method: &str, reference: &str, policy: JsValue) -> Result<Array, JsValue> {
+        let config = self.client.config();
+        let url = config.locate(reference, &|url| self.client.host.platform.resolve(url));
+        let url = url.ok_or_else(|| type_error("Invalid URL"))?;
+        let own = (!policy.is_undefined()).then(|| Policy::read(&wrap(policy))).transpose();
+        let plan = own.and_then(|own| config.plan(method, &url, own.as_ref()));
+        let plan = plan.map_err(|mistake| thrown(mistake.under("policy")))?;
+        let row = Array::of3(&url.href().into(), &plan.is_read.into(), &plan.is_idempotent.into());
+        for value in
+            plan.key.iter().flat_map(|key| [(*key.header).into(), key.quoted.into(), key.literal.as_deref().into()])
+        {
+            row.push(&value);
+        }
+        Ok(row)
+    }
+
+    /// For the outbox: `[id, isBehindAnotherTab]`.
+    pub fn user(&self) -> Array {
+        let (id, is_behind) = self.client.signed_in();
+        Array::of2(&id.as_deref().into(), &is_behind.into())
+    }
+
     pub fn close(&self) {
         self.client.close();
         self.clock.wind_down();

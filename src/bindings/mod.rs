@@ -10,5 +10,7 @@ mod chaos;
 mod client;
 #[cfg(feature = "client")]
 mod delivery;
+#[cfg(feature = "outbox")]
+mod outbox;
 #[cfg(feature = "review")]
 mod review;

@@ -101,12 +101,12 @@ pub fn take(
     Ok(Arguments { request: Request { method, url, upload, transport: Box::new(transport) }, policy, schema, signal })
 }
 
-fn is_request(input: &JsValue) -> bool {
+pub(super) fn is_request(input: &JsValue) -> bool {
     input.is_object() && input.unchecked_ref::<Init>().url().is_ok_and(|url| url.is_string())
 }
 
 /// Also says whether it has members that only the platform can check. Unknown members are kept, for wrappers.
-fn copy_init(init: &JsValue) -> Result<(Init, bool), JsValue> {
+pub(super) fn copy_init(init: &JsValue) -> Result<(Init, bool), JsValue> {
     let copy: Init = Object::new().unchecked_into();
     if init.is_null_or_undefined() {
         return Ok((copy, false));
@@ -138,7 +138,7 @@ fn extract(init: &Init, value: JsValue, name: &str) -> Option<JsValue> {
 }
 
 /// Turns `json` into a body, and gives the schema.
-fn take_json_members(input: &JsValue, init: &Init) -> Result<Option<Value>, JsValue> {
+pub(super) fn take_json_members(input: &JsValue, init: &Init) -> Result<Option<Value>, JsValue> {
     if let Some(json) = extract(init, init.json(), "json") {
         let text = JSON::stringify(&json)?;
         if !text.is_string() || !init.body().is_null_or_undefined() {
@@ -192,7 +192,7 @@ fn snapshot_headers(init: &Init) -> Result<Option<web_sys::Headers>, JsValue> {
 }
 
 /// WebKit's `Request` goes on pointing at these, so a buffer that the caller reuses would change what is sent.
-fn snapshot_body(body: &JsValue) -> Result<JsValue, JsValue> {
+pub(super) fn snapshot_body(body: &JsValue) -> Result<JsValue, JsValue> {
     let bytes: &Bytes = body.unchecked_ref();
     if ArrayBuffer::is_view(body) {
         bytes.buffer().slice(bytes.byte_offset(), bytes.byte_offset() + bytes.byte_length())
@@ -205,7 +205,7 @@ fn snapshot_body(body: &JsValue) -> Result<JsValue, JsValue> {
     }
 }
 
-fn size_of(body: &JsValue) -> Upload {
+pub(super) fn size_of(body: &JsValue) -> Upload {
     let Some(body) = Some(body.unchecked_ref::<Init>()).filter(|body| !body.is_null_or_undefined()) else {
         return Upload::Bytes(0.0);
     };
@@ -226,7 +226,7 @@ fn size_of(body: &JsValue) -> Upload {
 }
 
 /// A Request does not show what its body was made from. But only a stream is refused in `no-cors` mode.
-fn size_inside(request: &web_sys::Request, method: &str) -> Upload {
+pub(super) fn size_inside(request: &web_sys::Request, method: &str) -> Upload {
     #[derive(serde::Serialize)]
     struct Trial {
         method: &'static str,

@@ -80,7 +80,7 @@ impl Database {
         Ok(opening)
     }
 
-    fn close(&self) {
+    pub fn close(&self) {
         if let Some(opening) = self.opening.take() {
             let close = Closure::once_into_js(|opened: JsValue| {
                 opened.dyn_ref::<IdbDatabase>().iter().for_each(|db| db.close())
@@ -108,13 +108,17 @@ impl Transaction {
         self.inner.object_store(name)
     }
 
+    pub fn error(&self) -> Option<JsValue> {
+        self.inner.error().map(Into::into)
+    }
+
+    pub fn abort(&self) {
+        drop(self.inner.abort());
+    }
+
     pub async fn committed(self) -> Result<(), JsValue> {
         let event: web_sys::Event = settle(&self.ended).await?.unchecked_into();
-        if event.type_() == "complete" {
-            Ok(())
-        } else {
-            Err(self.inner.error().map_or(JsValue::UNDEFINED, Into::into))
-        }
+        if event.type_() == "complete" { Ok(()) } else { Err(self.error().unwrap_or_default()) }
     }
 }
 

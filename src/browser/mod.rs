@@ -8,9 +8,12 @@ pub mod database;
 pub mod face;
 mod global;
 pub mod indexed_db;
+mod line;
 mod listener;
 pub mod local_storage;
 mod locks;
+#[cfg(feature = "outbox")]
+pub mod outbox;
 pub mod peers;
 mod platform;
 pub mod promise;

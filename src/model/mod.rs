@@ -6,6 +6,8 @@ pub mod failure;
 pub mod http;
 pub mod message;
 pub mod options;
+#[cfg(feature = "outbox")]
+pub mod outbox;
 pub mod snapshot;
 pub mod table;
 pub mod time;

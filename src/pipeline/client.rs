@@ -144,6 +144,12 @@ impl Client {
         self.drop_everywhere(Selection::User(user_hash(user)))
     }
 
+    /// Who is signed in, and whether another tab has seen a newer sign-in.
+    pub fn signed_in(&self) -> (Option<String>, bool) {
+        let user = self.current_user(&self.config());
+        (user, self.sign_ins.borrow().is_behind())
+    }
+
     /// Lets go of the app's callbacks too, since they often refer back to the client.
     pub fn close(&self) {
         self.closed.fire();

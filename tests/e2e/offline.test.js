@@ -1,18 +1,8 @@
 import { assert, chromiumOnly, failsAs, has, LONG, repeat, scenario, until } from '../support/index.js';
+import { setOffline } from '../support/offline.js';
 import { answerOnce } from '../support/saved-copies.js';
 
 const options = chromiumOnly('WebDriver cannot take a page offline');
-
-async function setOffline(tab, offline) {
-  await tab.devtools('Network.enable');
-  await tab.devtools('Network.emulateNetworkConditions', {
-    offline,
-    latency: 0,
-    downloadThroughput: -1,
-    uploadThroughput: -1,
-  });
-  await tab.run((offline) => until(() => navigator.onLine !== offline), offline);
-}
 
 scenario('navigator.onLine being false does not block a request', async ({ tab }) => {
   await tab.run(() => {

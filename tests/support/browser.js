@@ -9,8 +9,8 @@ import { startSession } from './webdriver.js';
  * A session runs one command at a time. For tabs to work at once, start the work in each without awaiting it,
  * keep its promise in a global, and collect it with a second `run`.
  */
-export async function launchBrowser({ engine = engineName, scriptTimeout = 120_000 } = {}) {
-  const { send, version, end } = await startSession(findEngine(engine), scriptTimeout);
+export async function launchBrowser({ engine = engineName, scriptTimeout = 120_000, profile } = {}) {
+  const { send, version, end, kill } = await startSession(findEngine(engine, profile), scriptTimeout);
   // The first tab stays blank: closing the last one would end the session.
   const blank = await send('GET', '/window');
   let current = blank;
@@ -29,6 +29,8 @@ export async function launchBrowser({ engine = engineName, scriptTimeout = 120_0
   return {
     version,
     close: end,
+    /** Ends its processes with no warning, as a crash would. */
+    kill,
     async openTab(url) {
       const { handle } = await sendTo(blank, 'POST', '/window/new', { type: 'tab' });
       const tab = createTab((...command) => sendTo(handle, ...command));

@@ -4,7 +4,7 @@ const asRoot = process.getuid?.() === 0;
 
 /** How to start each engine's WebDriver server, and what to ask of it. */
 const ENGINES = {
-  chromium: () => ({
+  chromium: (profile) => ({
     command: (port) => [onPath('chromedriver'), `--port=${port}`],
     capabilities: {
       'goog:chromeOptions': {
@@ -16,6 +16,7 @@ const ENGINES = {
           '--disable-dev-shm-usage',
           '--disable-gpu',
           '--js-flags=--expose-gc',
+          ...(profile ? [`--user-data-dir=${profile}`] : []),
           ...(asRoot ? ['--no-sandbox'] : []),
         ],
         // A connection opened ahead of need counts as reused, so a request that is reset on it would be resent.
@@ -23,10 +24,13 @@ const ENGINES = {
       },
     },
   }),
-  firefox: () => ({
+  firefox: (profile) => ({
     command: (port) => [onPath('geckodriver'), `--port=${port}`, '--websocket-port=0'],
     capabilities: {
-      'moz:firefoxOptions': { binary: onPath('firefox', 'firefox-esr'), args: ['-headless'] },
+      'moz:firefoxOptions': {
+        binary: onPath('firefox', 'firefox-esr'),
+        args: ['-headless', ...(profile ? ['-profile', profile] : [])],
+      },
     },
   }),
   webkit: () => ({
@@ -38,11 +42,12 @@ const ENGINES = {
 
 export const engineName = process.env.BROWSER ?? 'chromium';
 
-export function findEngine(name) {
+/** `profile` is a folder that outlasts the browser. WebKit's driver takes none. */
+export function findEngine(name, profile) {
   if (!Object.hasOwn(ENGINES, name)) {
     throw new Error(`BROWSER is "${name}". It accepts: ${Object.keys(ENGINES).join(', ')}`);
   }
-  return ENGINES[name]();
+  return ENGINES[name](profile);
 }
 
 function onPath(...names) {

@@ -14,9 +14,10 @@ export async function startSession({ command, capabilities }, scriptTimeout) {
   // In a process group of its own, so that the browser and the display end with the driver.
   const driver = spawn(program, args, { detached: true, stdio: 'ignore', env: { ...process.env, TMPDIR: scratch } });
   const interrupt = () => process.exit(130);
-  function stop() {
+  function stop(signal) {
     process.off('exit', stop).off('SIGINT', interrupt).off('SIGTERM', interrupt);
-    if (driver.exitCode === null && driver.signalCode === null) process.kill(-driver.pid);
+    if (driver.exitCode === null && driver.signalCode === null)
+      process.kill(-driver.pid, signal === 'SIGKILL' ? signal : 'SIGTERM');
     rmSync(scratch, { recursive: true, force: true, maxRetries: 5 });
   }
   process.on('exit', stop).on('SIGINT', interrupt).on('SIGTERM', interrupt);
@@ -37,7 +38,8 @@ export async function startSession({ command, capabilities }, scriptTimeout) {
     const alwaysMatch = { ...capabilities, timeouts: { script: scriptTimeout } };
     const session = await request('POST', '/session', { capabilities: { alwaysMatch } });
     const send = (method, path, body) => request(method, `/session/${session.sessionId}${path}`, body);
-    return { send, version: session.capabilities.browserVersion, end: () => send('DELETE', '').finally(stop) };
+    const end = () => send('DELETE', '').finally(stop);
+    return { send, version: session.capabilities.browserVersion, end, kill: () => stop('SIGKILL') };
   } catch (error) {
     stop();
     throw error;

@@ -33,7 +33,7 @@ function check(step) {
 }
 
 /** Mulberry32, because `Math.random` takes no seed. */
-function seededRandom(seed) {
+export function seededRandom(seed) {
   let state = seed;
   return () => {
     state = (state + 0x6d2b79f5) | 0;

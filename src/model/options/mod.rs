@@ -5,6 +5,7 @@ mod setting;
 mod config;
 mod fallback;
 mod fault;
+mod outbox;
 mod policy;
 mod review;
 mod scalars;
@@ -13,6 +14,7 @@ mod switch;
 pub use config::*;
 pub use fallback::*;
 pub use fault::*;
+pub use outbox::*;
 pub use policy::*;
 pub use review::*;
 pub use scalars::*;
@@ -36,6 +38,7 @@ pub fn typescript() -> String {
         RateLimitOptions::declaration(),
         HedgeOptions::declaration(),
         StaleOptions::declaration(),
+        OutboxOptions::declaration(),
     ]
     .join("\n")
 }

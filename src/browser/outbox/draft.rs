@@ -1,0 +1,103 @@
+//! Takes the arguments of `add` at once, so that what the caller changes later makes no difference.
+
+use super::{Link, multipart};
+use crate::{
+    browser::{
+        arguments::{copy_init, is_request, size_inside, size_of, snapshot_body, take_json_members},
+        body::body_of,
+        promise::settle,
+        transport::{Init, new_request},
+        value::{list_headers, new_headers, stringify, type_error, wrap},
+    },
+    host::{Task, Thrown, Upload, outbox::Draft},
+    model::{http::Body, outbox::Write},
+};
+use js_sys::{Reflect, Uint8Array};
+use std::future::ready;
+use wasm_bindgen::prelude::*;
+use web_sys::Request;
+
+/// The members of `RequestInit` that are stored, unless they have these values.
+const OPTIONS: [(&str, &str); 6] = [
+    ("cache", "default"),
+    ("credentials", "same-origin"),
+    ("integrity", ""),
+    ("mode", "cors"),
+    ("referrer", "about:client"),
+    ("referrerPolicy", ""),
+];
+
+#[wasm_bindgen]
+extern "C" {
+    type TextEncoder;
+    #[wasm_bindgen(constructor)]
+    fn new() -> TextEncoder;
+    #[wasm_bindgen(method)]
+    fn encode(this: &TextEncoder, text: &JsValue) -> Uint8Array;
+}
+
+/// Throws what `client.json()` would reject with. `boundary` is for a FormData body.
+pub fn take_draft(link: &Link, input: &JsValue, init: &JsValue, boundary: &str) -> Result<Draft, JsValue> {
+    let (init, _) = copy_init(init)?;
+    take_json_members(input, &init)?;
+    let address = if is_request(input) { input.clone() } else { link.locate(&stringify(input)?)? };
+    let body = init.body();
+    let is_stream = match body.is_null_or_undefined() && is_request(input) {
+        true => size_inside(input.unchecked_ref(), &input.unchecked_ref::<Request>().method()) == Upload::Stream,
+        false => size_of(&body) == Upload::Stream,
+    };
+    if is_stream {
+        return Err(type_error("resilient-fetch: the outbox cannot store a stream or a used body; give it a Blob"));
+    }
+    if multipart::is_form_data(&body) {
+        let inherits = init.headers().is_undefined() && is_request(input);
+        let headers = new_headers(&if inherits { input.unchecked_ref::<Init>() } else { &init }.headers())?;
+        if !headers.has("content-type")? {
+            headers.set("content-type", &["multipart/form-data; boundary=", boundary].concat())?;
+        }
+        init.set_headers(&headers);
+        init.set_body(&multipart::encode(&body, boundary)?);
+    } else {
+        init.set_body(&snapshot_body(&body)?);
+    }
+    let request = new_request(&address, &init)?;
+    let (method, url, policy) = (request.method(), request.url(), init.policy());
+    let lane = Reflect::get(&init, &"lane".into())?;
+    Ok(Draft {
+        terms: link.terms(&method, &url, &policy)?,
+        write: Write {
+            method,
+            url,
+            headers: list_headers(&request.headers()),
+            options: options_of(&request, &init),
+            ..Write::default()
+        },
+        policy: (!policy.is_undefined()).then(|| wrap(policy)),
+        lane: (!lane.is_undefined()).then(|| wrap(lane)),
+        body: read_body(request, body),
+    })
+}
+
+fn options_of(request: &Request, init: &Init) -> Vec<(String, String)> {
+    let option = |source: &JsValue, name: &str, default: &str| {
+        let value = Reflect::get(source, &name.into()).ok()?.as_string().filter(|value| value != default)?;
+        Some((name.to_owned(), value))
+    };
+    let mut options: Vec<_> = OPTIONS.iter().filter_map(|(name, default)| option(request, name, default)).collect();
+    // A Request does not show its priority, and says `follow` whether or not anyone chose that.
+    options.extend(["priority", "redirect"].iter().filter_map(|name| option(init, name, "")));
+    options
+}
+
+/// Text stays text, which is cheaper to send. All else becomes bytes, since WebKit cannot always store a Blob.
+fn read_body(request: Request, given: JsValue) -> Task<'static, Thrown<Option<Body>>> {
+    if given.is_string() {
+        let size = TextEncoder::new().encode(&given).length().into();
+        return Box::pin(ready(Ok(Some(Body { bytes: wrap(given), size }))));
+    }
+    let reading = request.array_buffer().map(|reading| settle(&reading));
+    Box::pin(async move {
+        let bytes = Uint8Array::new(&reading.map_err(wrap)?.await.map_err(wrap)?);
+        Ok((bytes.length() > 0).then(|| body_of(bytes)))
+    })
+}
