@@ -164,7 +164,7 @@ impl Outbox {
     ) -> Faulty<Finding> {
         let mut entries = storage::first_of(transaction, lane, most).await?;
         let wall = self.host.clock.wall();
-        match entries.first().map(|first| wait_left(first, is_hurried, wall)) {
+        match entries.first().map(|first| wait_left(first, is_hurried, &self.settings, wall)) {
             None => return Ok(Finding::Stop(Stop::Empty)),
             Some(wait) if wait > 0.0 => return Ok(Finding::Stop(Stop::NotBefore(wait))),
             Some(_) => {}

@@ -10,6 +10,7 @@ use crate::{
         http::Body,
         options::Mistake,
         outbox::{Change, ChangeKind, Entry, OutboxError, Totals},
+        time::MINUTE,
     },
     wait::Signal,
 };
@@ -95,6 +96,12 @@ impl Outbox {
         let stored = self
             .transact(Access::Durable, async |transaction| {
                 let mut totals = storage::totals(transaction).await?;
+                // Wrong totals must not refuse writes for good. But counting reads every entry, so it is rare.
+                let (now, size) = (self.host.clock.now(), group.iter().map(|ready| ready.entry.size).sum());
+                if now >= self.next_recount.get() && self.make_room(&mut { totals }, size).is_err() {
+                    totals = Totals { last: totals.last, ..storage::count(transaction).await? };
+                    self.next_recount.set(now + MINUTE);
+                }
                 for Ready { entry, body, .. } in &mut group {
                     receipts.push(self.make_room(&mut totals, entry.size).map(|()| {
                         entry.id = ids::entry(&entry.id, totals.last, self.host.page.secure_random());

@@ -53,8 +53,8 @@ impl Outbox {
             if entry.state != State::Pending {
                 // The app has taken the risk that the key is forgotten, so its lifetime starts again.
                 entry.sent_at = entry.sent_at.map(|_| self.host.clock.wall());
-                transaction.delete(Shelf::Parked, id);
             }
+            transaction.delete(Shelf::Parked, id);
             let entry = Entry { state: State::Pending, failures: 0, wait: None, ..entry };
             storage::put(transaction, &entry);
             Ok(Ok((self.receipt(&entry), entry)))

@@ -26,7 +26,7 @@ use crate::{
         Task,
         outbox::{OutboxHost, Tabs},
     },
-    model::{options::Scope, outbox::OutboxError, table::Table},
+    model::{options::Scope, outbox::OutboxError, table::Table, time::Millis},
     wait::{Gate, Signal},
 };
 use std::{
@@ -41,6 +41,7 @@ pub struct Outbox {
     tabs: RefCell<Option<Box<dyn Tabs>>>,
     arrivals: RefCell<VecDeque<intake::Arrival>>,
     is_storing: Cell<bool>,
+    next_recount: Cell<Millis>,
     /// The lanes that are thought to hold something, by key prefix.
     lanes: RefCell<Table<Rc<lane::Lane>>>,
     turns: Gate,
@@ -61,6 +62,7 @@ impl Outbox {
             tabs: RefCell::default(),
             arrivals: RefCell::default(),
             is_storing: Cell::new(false),
+            next_recount: Cell::new(0.0),
             lanes: RefCell::default(),
             turns: Gate::default(),
             awaited: RefCell::default(),

@@ -93,9 +93,13 @@ pub async fn all_of(transaction: &dyn Transaction, prefix: &str) -> Faulty<Vec<E
 /// Counts afresh if the totals are missing or damaged.
 pub async fn totals(transaction: &dyn Transaction) -> Faulty<Totals> {
     let stored = transaction.get(&[(Shelf::Books, TOTALS)]).await?.pop().flatten();
-    if let Some(totals) = stored.as_ref().and_then(Totals::read) {
-        return Ok(totals);
+    match stored.as_ref().and_then(Totals::read) {
+        Some(totals) => Ok(totals),
+        None => count(transaction).await,
     }
+}
+
+pub async fn count(transaction: &dyn Transaction) -> Faulty<Totals> {
     let mut totals = Totals::default();
     for entry in all_of(transaction, "").await? {
         totals.last = totals.last.max(ids::number_of(&entry.id).unwrap_or(0) as f64);

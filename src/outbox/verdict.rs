@@ -134,8 +134,10 @@ pub fn has_expired(sent_at: Option<EpochMillis>, settings: &Settings, wall: Epoc
 }
 
 /// How long an entry must still wait. Hurry ends a backoff, but not a wait that the server asked for.
-pub fn wait_left(entry: &Entry, is_hurried: bool, wall: EpochMillis) -> Millis {
+pub fn wait_left(entry: &Entry, is_hurried: bool, settings: &Settings, wall: EpochMillis) -> Millis {
     // A wait that began in the future was timed before the clock was set back.
     let wait = entry.wait.filter(|wait| wait.since <= wall + SECOND);
-    wait.map_or(0.0, |wait| wait.since + if is_hurried { wait.ordered } else { wait.length } - wall).max(0.0)
+    let longest = LONGEST_ORDERED_WAIT + settings.retry.max_delay;
+    let length = |wait: Wait| if is_hurried { wait.ordered } else { wait.length }.min(longest);
+    wait.map_or(0.0, |wait| wait.since + length(wait) - wall).max(0.0)
 }

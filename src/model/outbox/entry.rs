@@ -121,7 +121,7 @@ impl Entry {
             id: fields.text("id")?,
             lane: fields.text("lane")?,
             added_at: number("addedAt")?,
-            size: number("size")?,
+            size: number("size").filter(|size| *size <= u32::MAX.into())?,
             write: Write::read(fields.get("write")?)?,
             state: match fields.text("state")?.as_str() {
                 "pending" => State::Pending,

@@ -26,7 +26,7 @@ pub struct Lease {
 impl Totals {
     pub fn read(value: &Value) -> Option<Self> {
         let fields = value.fields()?;
-        let number = |name| amount(fields.get(name)?);
+        let number = |name| amount(fields.get(name)?).filter(|number| *number < 1e14);
         Some(Self { last: number("last")?, entries: number("entries")?, bytes: number("bytes")? })
     }
 }

@@ -1,0 +1,21 @@
+//! The real outbox on a simulated device and a virtual clock. Its client is a stand-in that queues and retries.
+
+#![cfg(all(feature = "outbox", not(target_arch = "wasm32")))]
+
+#[allow(dead_code)]
+#[path = "../simulator/json.rs"]
+mod json;
+#[allow(dead_code)]
+#[path = "../simulator/timeline.rs"]
+mod timeline;
+
+mod client;
+mod device;
+mod server;
+mod store;
+mod tab;
+
+mod answers;
+mod broken_storage;
+mod takeover;
+mod turmoil;
