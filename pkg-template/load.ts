@@ -3,7 +3,7 @@ import { CrashGuard } from './crash-guard.js';
 /** A module's glue, as scripts/build/glue.js writes it. */
 export type Link<Exports = object> = (guard: CrashGuard) => {
   imports: WebAssembly.Imports;
-  start: (instance: WebAssembly.Instance) => Exports & { guard: CrashGuard; isJavaScript?: true };
+  start: (instance: WebAssembly.Instance) => Exports & { guard: CrashGuard };
 };
 
 /** What a module gives once it runs. */
@@ -37,7 +37,7 @@ export function startInlined<Glue extends Link>(link: Glue, inlined: string): St
 }
 
 export function startJavaScript<Glue extends Link>(build: JavaScriptBuild<Glue>): Started<Glue> {
-  return { ...build.start(new CrashGuard()), isJavaScript: true };
+  return build.start(new CrashGuard());
 }
 
 /** Tries wasm only once, since each try may send a report of a CSP violation. */

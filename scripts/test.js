@@ -16,7 +16,7 @@ const browsers = once(setUpBrowsers);
 const built = once(buildPackage);
 const packed = once(pack);
 
-const NO_WASM = { RESILIENT_FETCH_ENTRY: 'no-wasm' };
+const NO_WASM = { RESILIENT_FETCH_NO_WASM: '1' };
 
 const STEPS = {
   rustfmt: { needs: [rust], run: () => check('cargo', ['fmt', '--check']) },

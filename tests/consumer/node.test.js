@@ -5,7 +5,9 @@ import { createApp, fromTestScript, runInNode } from './app.js';
 import { serve } from './uses.js';
 
 const app = await createApp(fromTestScript('RESILIENT_FETCH_TARBALL'));
-const ENTRIES = ['', '/no-wasm', '/slim', '/review', '/testing'].map((path) => `resilient-fetch${path}`);
+const ENTRIES = ['', '/no-wasm', '/slim', '/outbox', '/no-wasm/outbox', '/review', '/testing'].map(
+  (path) => `resilient-fetch${path}`,
+);
 
 test('importing starts nothing, and changes no global', async () => {
   const effects = await runInNode(

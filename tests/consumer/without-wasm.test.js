@@ -21,17 +21,20 @@ async function holdChunk({ server, tab }) {
 }
 
 /** The test's own commands need `eval`, so this page posts what it saw. */
-async function underStrictCsp({ server, tab }, entry) {
+async function underStrictCsp({ server, tab }, entry, outbox) {
   const headers = { 'content-type': 'text/html', 'content-security-policy': "default-src 'self'" };
   server.route('/strict', { headers, body: '<script type="module" src="/strict.js"></script>' });
   server.route(
     '/strict.js',
     script(`
       import { resilientFetch } from '/dist/${entry}.js';
+      import { createOutbox } from '/dist/${outbox}.js';
       const violations = [];
       addEventListener('securitypolicyviolation', (event) => violations.push(event.blockedURI));
-      const { data, attempts } = await resilientFetch.json('/api/ping').catch((error) => ({ data: String(error) }));
-      await fetch('/seen', { method: 'POST', body: JSON.stringify({ data, attempts, violations }) });`),
+      const { data, attempts } = await resilientFetch.json('/api/ping');
+      const payment = { method: 'POST', json: 5, policy: { idempotencyKey: true } };
+      const { status } = await (await createOutbox(resilientFetch, { scope: 'public' }).add('/api/payments', payment)).delivered;
+      await fetch('/seen', { method: 'POST', body: JSON.stringify({ data, attempts, status, violations }) });`),
   );
   server.route('/api/ping', { status: 503, times: 1 });
   server.route('/seen');
@@ -41,10 +44,23 @@ async function underStrictCsp({ server, tab }, entry) {
   return JSON.parse(server.requests('/seen')[0].body);
 }
 
-for (const [entry, violations] of Object.entries({ index: ['wasm-eval'], slim: ['wasm-eval'], 'no-wasm': [] })) {
-  scenario(`under a CSP that blocks wasm, ${entry}.js retries, with ${violations.length} violations`, async (stage) => {
-    assert.deepEqual(await underStrictCsp(stage, entry), { data: { pong: true }, attempts: 2, violations });
-  });
+for (const [entry, outbox, reports] of [
+  ['index', 'outbox', 2],
+  ['slim', 'outbox', 2],
+  ['no-wasm', 'no-wasm-outbox', 0],
+]) {
+  scenario(
+    `under a CSP that blocks wasm, ${entry}.js retries and delivers, with ${reports} violations`,
+    async (stage) => {
+      const violations = Array(reports).fill('wasm-eval');
+      assert.deepEqual(await underStrictCsp(stage, entry, outbox), {
+        data: { pong: true },
+        attempts: 2,
+        status: 201,
+        violations,
+      });
+    },
+  );
 }
 
 scenario('where wasm runs, the JavaScript build is never asked for', async ({ server, tab }) => {

@@ -1,4 +1,5 @@
 import { arrived, assert, failsAs, has, held, LONG, scenario, until } from '../support/index.js';
+import { charged, PAYMENTS, useOutbox } from '../support/outbox.js';
 
 /** The core calls these with no `catch`, so what they throw unwinds through it. */
 const sabotage = (tab, object, method) =>
@@ -84,4 +85,20 @@ scenario('a revoked proxy among the options is refused, and crashes nothing', as
   });
   assert.match(result.rejected.message, /policy\.retry/);
   has(await tab.json('/api/ping'), { status: 200 });
+});
+
+scenario("a crash of the outbox's core rejects what waits for it, and the entry is kept", async ({ server, tab }) => {
+  server.route(PAYMENTS, { hang: true, times: 1 });
+  const outbox = await useOutbox(tab);
+  const receipt = await outbox.add({ amount: 5 });
+  await arrived(server, PAYMENTS);
+  await sabotage(tab, 'crypto', 'getRandomValues');
+  failsAs(await outbox.add({ amount: 6 }), 'internal');
+  failsAs(await outbox.delivered(receipt), 'internal');
+  failsAs(await outbox.list(), 'internal');
+  has(await tab.json('/api/ping'), { status: 200 });
+
+  await tab.reload();
+  await (await useOutbox(tab)).drained();
+  assert.deepEqual(charged(server), [{ amount: 5 }]);
 });

@@ -6,10 +6,11 @@ import { readReport } from './page/report.js';
 import { remoteClient } from './remote-client.js';
 
 const PAGE = '/page/';
-// With RESILIENT_FETCH_ENTRY=no-wasm, a page that asks for the main entry point gets that one.
-const { RESILIENT_FETCH_ENTRY: entry, RESILIENT_FETCH_PACKAGE: folder = join(import.meta.dirname, '../..') } =
-  process.env;
-const entryMounts = entry ? { '/dist/index.js': join(folder, `dist/${entry}.js`) } : {};
+// With RESILIENT_FETCH_NO_WASM, a page that asks for the client or the outbox gets its JavaScript build.
+const dist = join(process.env.RESILIENT_FETCH_PACKAGE ?? join(import.meta.dirname, '../..'), 'dist');
+const entryMounts = process.env.RESILIENT_FETCH_NO_WASM
+  ? { '/dist/index.js': join(dist, 'no-wasm.js'), '/dist/outbox.js': join(dist, 'no-wasm-outbox.js') }
+  : {};
 const usedOrigins = new Set();
 // Navigating a tab costs far less than opening one.
 const spareTabs = [];
