@@ -132,6 +132,12 @@ impl Core {
         self.client.hears_breaker()
     }
 
+    /// For the panel: adds the labels of saved copies to `labels`.
+    #[wasm_bindgen(js_name = listCopies)]
+    pub fn list_copies(&self, labels: Array, resolve: Function) {
+        self.finish(self.client.list_copies(move |label| _ = labels.push(&to_js(label))), resolve);
+    }
+
     pub fn isolate(&self, name: &JsValue) -> Result<(), JsValue> {
         text(name, "the breaker's name").map(|name| self.client.isolate(&name))
     }

@@ -40,6 +40,10 @@ impl Catalog {
         entry.copy.clone()
     }
 
+    pub fn labels(&self) -> impl Iterator<Item = &Label> {
+        self.entries.iter().map(|(_, entry)| &entry.label)
+    }
+
     pub fn has_newer_than(&self, label: &Label) -> bool {
         self.entries.get(&label.key).is_some_and(|entry| entry.label.outranks(label))
     }

@@ -61,6 +61,11 @@ function createTab(send) {
       const element = await send('POST', '/element', { using: 'css selector', value: selector });
       await send('POST', `/element/${Object.values(element)[0]}/click`, {});
     },
+    /** Presses and releases a key: a character, or one of WebDriver's codes. */
+    press(value) {
+      const actions = ['keyDown', 'keyUp'].map((type) => ({ type, value }));
+      return send('POST', '/actions', { actions: [{ type: 'key', id: 'keyboard', actions }] });
+    },
     /** Runs a function in the page. It sees none of the caller's variables; arguments and result travel as JSON. */
     async run(action, ...args) {
       // Chromium hides the unhandled rejections of a driver's code, so the page's own `report` is used if it has one.

@@ -20,7 +20,7 @@ use std::{
 };
 
 pub struct Copies {
-    memory: RefCell<Catalog>,
+    pub(super) memory: RefCell<Catalog>,
     pub(super) vaults: Vec<Vault>,
     /// Whether any policy has asked for copies. Until then a write has none to drop.
     pub(super) is_in_use: Cell<bool>,

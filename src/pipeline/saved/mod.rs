@@ -3,6 +3,7 @@
 mod claim;
 mod copies;
 mod dropping;
+mod listing;
 mod vault;
 
 pub use claim::Claim;

@@ -79,7 +79,7 @@ impl Vault {
         let mut surplus = Vec::new();
         // Also when storage is full, since expired copies may be what fills it.
         if matches!(written, Ok(()) | Err(StorageFault::Full)) && !self.is_cataloged.replace(true) {
-            let labels = within(clock, PATIENCE_TO_WRITE, self.shelf.labels()).await;
+            let labels = self.labels(clock).await;
             let wall = clock.wall();
             for label in labels.inspect_err(|_| self.is_cataloged.set(false))? {
                 if label.expires_at < wall { surplus.push(label.key) } else { self.note(label) }
@@ -90,6 +90,10 @@ impl Vault {
         }
         surplus.append(&mut self.catalog.borrow_mut().trim());
         self.remove(clock, surplus).await.and(written)
+    }
+
+    pub async fn labels(&self, clock: &dyn Clock) -> Result<Vec<Label>, StorageFault> {
+        within(clock, PATIENCE_TO_WRITE, self.shelf.labels()).await
     }
 
     pub fn note(&self, label: Label) {
@@ -118,7 +122,7 @@ impl Vault {
         let began = self.latest_time.get();
         let keys = match filter.key_prefix() {
             Some(prefix) => Ok(vec![prefix.to_owned()]),
-            None => within(clock, PATIENCE_TO_WRITE, self.shelf.labels()).await.map(|all| filter.keys(&mut all.iter())),
+            None => self.labels(clock).await.map(|all| filter.keys(&mut all.iter())),
         };
         let removed = match keys {
             Ok(keys) => self.remove(clock, keys).await,
