@@ -1,27 +1,33 @@
-import { createClient } from '/dist/index.js';
-import { connectOutageSwitch } from './outage.js';
-import { showBreaker, showFailure, showStats } from './view.js';
+import { createPanel } from '/dist/devtools.js';
+import { connectSwitches, readServers } from './backstage.js';
+import { connectPlain } from './plain.js';
+import { every } from './repeat.js';
+import { connectResilient } from './resilient.js';
+import { keepScore } from './score.js';
+import { mountNotes } from './widgets/notes.js';
+import { mountPayment } from './widgets/payment.js';
+import { mountReads } from './widgets/reads.js';
 
-const api = createClient({
-  endpoints: {
-    'GET /api/stats': {
-      timeout: { total: '2s' },
-      breaker: { coolDown: '3s', maxCoolDown: '4s' },
-      stale: { scope: 'public' },
-    },
-  },
+const servers = await readServers();
+connectSwitches(servers.fault);
+
+const sides = {
+  plain: connectPlain(servers.plain.origin),
+  resilient: connectResilient(servers.resilient.origin),
+};
+document.getElementById('inside').append(createPanel(sides.resilient.api, sides.resilient.outbox));
+
+// The same widgets run on both sides.
+const auditors = Object.entries(sides).flatMap(([name, connection]) => {
+  const side = { ...connection, name, json: keepScore(name, connection.json) };
+  mountReads(side);
+  return [mountPayment(side), mountNotes(side)].map((showBooks) => (books) => showBooks(books[name]));
 });
 
-api.on('breaker', ({ state }) => showBreaker(state));
+every(500, async () => {
+  const books = await readServers().catch(() => undefined);
+  document.getElementById('stopped').hidden = books !== undefined;
+  if (books) await Promise.all(auditors.map((audit) => audit(books)));
+});
 
-// After a reload, the client starts with the state that the page had before.
-const remembered = api.snapshot()[`${location.origin}/api/stats`];
-if (remembered) showBreaker(remembered.breaker);
-
-async function poll() {
-  await api.json('/api/stats').then(showStats, showFailure);
-  setTimeout(poll, 1000);
-}
-
-await connectOutageSwitch(document.getElementById('outage')).catch(showFailure);
-poll();
+document.getElementById('configuration').textContent = await (await fetch('resilient.js')).text();

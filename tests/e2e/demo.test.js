@@ -1,30 +1,136 @@
+import { addDemo } from '../../www/server/demo/index.js';
 import { assert, scenario, until } from '../support/index.js';
 
-const text = (tab, id) => tab.run((id) => document.getElementById(id).textContent, id);
-const shows = (tab, id, expected) => until(async () => (await text(tab, id)) === expected);
+/** A scenario on the demo's page, once both sides are live. */
+function demoScenario(name, body) {
+  scenario(name, async ({ server, tab }) => {
+    const { shops, close } = await addDemo(server);
+    const text = (selector) => tab.run((selector) => document.querySelector(selector)?.textContent ?? '', selector);
+    const shows = (selector, pattern) => until(async () => pattern.test(await text(selector)));
 
-scenario('the demo goes stale in an outage, stays so after a reload, and recovers', async ({ server, tab }) => {
-  await tab.goto(`${server.origin}/`);
-  await shows(tab, 'state', 'Live');
-  await tab.click('#outage');
-  await shows(tab, 'state', 'Stale');
-  const lastGood = await text(tab, 'orders');
-  await shows(tab, 'breaker', 'open');
+    // A click through the driver may land on the switches, which stay at the top as the page scrolls.
+    const click = (selector) => tab.run((selector) => document.querySelector(selector).click(), selector);
+    async function choose(fault) {
+      const before = await text('#explanation');
+      await tab.click(`[value="${fault}"]`);
+      await until(async () => (await text('#explanation')) !== before);
+    }
 
-  await tab.reload();
-  await shows(tab, 'state', 'Stale');
-  assert.equal(await text(tab, 'orders'), lastGood);
-  assert.match(await text(tab, 'detail'), /^Last updated at \d/);
+    try {
+      await tab.goto(`${server.origin}/`);
+      await tab.run(() => {
+        globalThis.uncaught = [];
+        addEventListener('error', ({ message }) => uncaught.push(message));
+        addEventListener('unhandledrejection', ({ reason }) => uncaught.push(`${reason}`));
+      });
+      for (const side of ['plain', 'resilient']) await shows(`#stats .${side} .badge`, /^Live$/);
+      await body({ tab, shops, text, shows, click, choose });
+    } finally {
+      await close();
+    }
+  });
+}
 
-  await tab.click('#outage');
-  await shows(tab, 'state', 'Live');
-  assert.equal(await text(tab, 'breaker'), 'closed');
-  assert.ok(Number(await text(tab, 'orders')) > Number(lastGood));
+demoScenario('in an outage plain fetch shows errors, and each resilient widget degrades', async ({ shows, choose }) => {
+  await choose('outage');
+  for (const row of ['stats', 'search', 'for-you', 'analytics']) await shows(`#${row} .plain`, /HTTP 503/);
+  await shows('#stats .resilient', /Orders\d+.*Last updated \d/);
+  await shows('#search .resilient', /Search is unavailable/);
+  await shows('#for-you .resilient', /Steel kettle.*Recently viewed/);
+  await shows('#analytics .resilient', /Dropped/);
+  await shows('#score .plain', /[1-9]\d* failed/);
+  await shows('#score .resilient', /[1-9]\d* degraded\s+0 failed/);
+
+  await choose('healthy');
+  for (const row of ['stats', 'search', 'for-you']) await shows(`#${row} .resilient .badge`, /^Live$/);
 });
 
-scenario("the demo writes the server's text as text", async ({ server, tab }) => {
-  await tab.goto(`${server.origin}/`);
-  await shows(tab, 'state', 'Live');
-  server.route('/api/stats', { json: { visitors: '<b>many</b>', orders: 1, revenue: 1 } });
-  await shows(tab, 'visitors', '<b>many</b>');
+demoScenario('saved figures outlast a reload, and without them the static file answers', async (demo) => {
+  const { tab, text, shows, choose } = demo;
+  await choose('outage');
+  await shows('#stats .resilient', /Last updated/);
+  const saved = await text('#stats .resilient dl');
+  await tab.reload();
+  await shows('#stats .resilient', /Last updated/);
+  assert.equal(await text('#stats .resilient dl'), saved);
+
+  await tab.run(() =>
+    document.querySelector('resilience-panel').shadowRoot.querySelector('[aria-label^=Drop]').click(),
+  );
+  await shows('#stats .resilient', /Orders84.*Static snapshot/);
+});
+
+demoScenario('in a hang plain fetch goes on waiting, while the other side answers', async ({ shows, choose }) => {
+  await choose('hang');
+  await shows('#stats .resilient', /Last updated/);
+  await shows('#search .resilient', /unavailable/);
+  await shows('#stats .plain', /Waiting 3 s/);
+  await choose('healthy');
+  await shows('#stats .plain .badge', /^Live$/);
+});
+
+for (const [fault, symptom] of Object.entries({
+  'slow-tail': /Waiting/,
+  flaky: /HTTP 500/,
+  'rate-limit': /HTTP 429/,
+})) {
+  demoScenario(`the ${fault} switch troubles plain fetch, and fails no resilient call`, async (demo) => {
+    const column = (side) =>
+      demo.tab.run(
+        (side) => [...document.querySelectorAll(`.cell.${side}`)].map((cell) => cell.textContent).join(),
+        side,
+      );
+    await demo.choose(fault);
+    await until(async () => symptom.test(await column('plain')));
+    await until(() => demo.tab.run(() => document.querySelectorAll('.resilient .strip :not(.idle)').length >= 8));
+    assert.equal(await demo.text('#score .resilient [data-count=bad]'), '0');
+  });
+}
+
+demoScenario('after a lost reply plain fetch charges twice, and the other side once', async (demo) => {
+  const { shops, shows, click, choose } = demo;
+  await choose('lost-reply');
+  await click('#pay');
+  await shows('#payment .plain', /Payment failed.*charged once/);
+  await click('#payment .plain button');
+  await shows('#payment .plain', /charged twice.*Paid/);
+  await shows('#payment .resilient', /charged once.*Paid/);
+  assert.equal(shops.plain.books().charges.length, 2);
+  assert.equal(shops.resilient.books().charges.length, 1);
+});
+
+demoScenario('a payment that hangs has an unknown status, and its retry charges nothing more', async (demo) => {
+  const { shops, shows, click, choose } = demo;
+  await choose('hang');
+  await click('#pay');
+  await shows('#payment .resilient', /Status unknown/);
+  await choose('healthy');
+  await shows('#payment .resilient', /charged once.*Status unknown/);
+  await shows('#stats .resilient .badge', /^Live$/);
+  await click('#payment .resilient button');
+  await shows('#payment .resilient', /Paid/);
+  assert.equal(shops.resilient.books().charges.length, 1);
+});
+
+demoScenario('a note written in an outage survives a reload, arrives once, and stays text', async (demo) => {
+  const { tab, shops, shows, click, choose } = demo;
+  await choose('outage');
+  await tab.run(() => {
+    document.forms.note.elements.text.value = '<b>mugs</b>';
+  });
+  await click('#notes button');
+  await shows('#notes .plain', /<b>mugs<\/b>Failed/);
+  await shows('#notes .resilient', /In the outbox/);
+  await tab.reload();
+  await shows('#notes .resilient', /<b>mugs<\/b>In the outbox/);
+
+  await choose('healthy');
+  await shows('#notes .resilient', /<b>mugs<\/b>Saved/);
+  assert.deepEqual([shops.plain.books().notes.length, shops.resilient.books().notes.length], [0, 1]);
+});
+
+demoScenario('typing searches on both sides', async ({ tab, shows }) => {
+  await tab.run(() => document.getElementById('query').select() ?? document.getElementById('query').focus());
+  for (const key of 'mug') await tab.press(key);
+  for (const side of ['plain', 'resilient']) await shows(`#search .${side} .content`, /^Stoneware mug$/);
 });

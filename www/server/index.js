@@ -17,15 +17,16 @@ const checkout = join(import.meta.dirname, '../..');
  * @param {boolean} [options.keepAlive] Browsers silently resend a request when a reused connection drops.
  *   `false` gives each request its own connection, so the log holds exactly what the page sent.
  * @param {Record<string, string>} [options.mounts] More files or folders to serve, by URL prefix.
+ * @param {object} [options.api] What answers when no fault does, in the shape that `createApi` gives.
+ * @param {boolean} [options.keepLog] `false` keeps no requests, for a server that runs for hours.
  */
-export async function startServer({ port = 0, keepAlive = true, mounts = {} } = {}) {
+export async function startServer({ port = 0, keepAlive = true, mounts = {}, api = createApi(), keepLog = true } = {}) {
   const files = {
     ...mounts,
     '/dist/': join(process.env.RESILIENT_FETCH_PACKAGE ?? checkout, 'dist'),
     '/': join(checkout, 'www'),
   };
   const routes = createRoutes();
-  const api = createApi();
   const log = [];
 
   async function dispatch(request, response) {
@@ -36,7 +37,7 @@ export async function startServer({ port = 0, keepAlive = true, mounts = {} } = 
     if (url.pathname === '/control/routes') return control(request, response, routes);
     const route = routes.find(request.method, url.pathname);
     if (!route && !url.pathname.startsWith('/api/')) return serveFile(response, url.pathname, files);
-    return exchange({ request, response, url, route, api, log });
+    return exchange({ request, response, url, route, api, log: keepLog ? log : [] });
   }
 
   function handle(request, response) {

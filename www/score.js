@@ -1,0 +1,37 @@
+import { element } from './widgets/cell.js';
+
+const TICKS = 40;
+
+/** Wraps a side's `json`, to show how its latest calls have ended. */
+export function keepScore(name, json) {
+  const board = document.querySelector(`#score .${name}`);
+  const strip = board.querySelector('.strip');
+
+  function count() {
+    for (const figure of board.querySelectorAll('[data-count]')) {
+      figure.textContent = strip.getElementsByClassName(figure.dataset.count).length;
+    }
+  }
+
+  document.forms.switches.addEventListener('switched', () => {
+    strip.replaceChildren();
+    count();
+  });
+
+  return async (path, init) => {
+    const tick = element('i', 'idle');
+    strip.append(tick);
+    if (strip.children.length > TICKS) strip.firstChild.remove();
+    try {
+      const answer = await json(path, init);
+      tick.className = answer.source === 'network' ? 'good' : 'warn';
+      return answer;
+    } catch (error) {
+      if (error.name === 'AbortError') tick.remove();
+      else tick.className = 'bad';
+      throw error;
+    } finally {
+      count();
+    }
+  };
+}
