@@ -13,7 +13,15 @@ const JAVASCRIPT_MODULES = ['client', 'outbox'];
 /** Files in pkg-template/ that package.json exports. */
 const ENTRIES = ['index.ts', 'no-wasm.ts', 'slim.ts'];
 /** Entries that need no class in common with the client. Bundled apart, they split no chunk off it for pages to fetch. */
-const STANDALONE_ENTRIES = ['outbox.ts', 'no-wasm-outbox.ts', 'review.ts', 'testing.ts', 'otel.ts', 'cli/main.ts'];
+const STANDALONE_ENTRIES = [
+  'outbox.ts',
+  'no-wasm-outbox.ts',
+  'review.ts',
+  'testing.ts',
+  'otel.ts',
+  'devtools.ts',
+  'cli/main.ts',
+];
 /** Generated from the options that Rust declares. */
 const OPTION_TYPES = ['options.ts', 'review-options.ts', 'chaos-options.ts'];
 

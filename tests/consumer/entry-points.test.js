@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { build } from 'esbuild';
-import { checkout, createApp, fromTestScript } from './app.js';
+import { checkout, createApp, fromTestScript, runInNode } from './app.js';
 
 const app = await createApp(fromTestScript('RESILIENT_FETCH_TARBALL'));
 
@@ -28,7 +28,7 @@ test('the main entry point loads nothing that belongs to another', async () => {
   const own = await filesLoadedBy(checkout, './pkg-template/index.ts');
   assert.deepEqual(wasmIn(loaded), ['client']);
   assert.deepEqual(
-    loaded.filter((source) => !own.includes(source) || /review|chaos|testing|otel|cli\//.test(source)),
+    loaded.filter((source) => !own.includes(source) || /review|chaos|testing|otel|devtools|cli\//.test(source)),
     [],
   );
 });
@@ -40,8 +40,18 @@ test('the review, chaos() and the OpenTelemetry adapter each load only their own
 });
 
 test('they split no file off the main entry point, which a page would have to fetch as well', async () => {
-  for (const entry of ['review', 'testing', 'otel']) {
+  for (const entry of ['review', 'testing', 'otel', 'devtools']) {
     const files = await filesLoadedBy(app, `resilient-fetch/${entry}`);
     assert.deepEqual(files, [`node_modules/resilient-fetch/dist/${entry}.js`]);
   }
+});
+
+test('a server can import the panel and call definePanel(), and it brings no wasm', async () => {
+  const render = async () => {
+    const devtools = await import('resilient-fetch/devtools');
+    devtools.definePanel();
+    return Object.keys(devtools);
+  };
+  assert.deepEqual(await runInNode(app, render), ['createPanel', 'definePanel']);
+  assert.deepEqual(wasmIn(await sourcesLoadedBy('resilient-fetch/devtools')), []);
 });

@@ -169,7 +169,10 @@ scenario('the element takes a client that was set before it was defined, and let
     client.on = (...subscription) => {
       const stop = on(...subscription);
       listeners += 1;
-      return () => stop((listeners -= 1));
+      return () => {
+ listeners -= 1;
+ stop();
+};
     };
     await client('/api/ping');
     const panel = document.body.appendChild(Object.assign(document.createElement('resilience-panel'), { client }));

@@ -1,4 +1,5 @@
 import { createClient } from 'resilient-fetch';
+import { createPanel } from 'resilient-fetch/devtools';
 import { instrument } from 'resilient-fetch/otel';
 import { review } from 'resilient-fetch/review';
 import { chaos } from 'resilient-fetch/testing';
@@ -26,3 +27,8 @@ review(api, { budget: 'soon' });
 typeOf(instrument(api, { dependencyName: (name) => name.toLowerCase() })).is<() => void>();
 // @ts-expect-error
 instrument(fetch);
+
+document.body.append(createPanel(api));
+document.createElement('resilience-panel').client = api;
+// @ts-expect-error
+createPanel(fetch);
