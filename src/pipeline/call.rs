@@ -58,7 +58,8 @@ pub struct Call {
 pub(super) struct Progress {
     pub ledger: Cell<Ledger>,
     pub retries: Cell<u32>,
-    pub last_sent: Cell<Millis>,
+    /// Fires as each request leaves.
+    pub sent: Signal,
     pub upload_size: Cell<f64>,
     /// Set once an attempt has timed out under the default limit.
     pub is_slow: Cell<bool>,

@@ -24,6 +24,7 @@ use std::{
 
 const MOST_IDLE: usize = 2000;
 
+#[derive(Default)]
 pub struct Dependency {
     pub name: String,
     /// Never borrowed across an await or a call into the app.
@@ -33,8 +34,13 @@ pub struct Dependency {
     pub turnstile: Gate,
     /// Counts the writes that wait behind an older one to their URL.
     pub lined_up: Gate,
-    /// Of an origin: shared by its dependencies that hang.
-    pub hang_lane: Gate,
+    /// Counts the calls that wait for a connection.
+    pub held_back: Gate,
+    /// The connections of this dependency, while it is not known to hang.
+    pub of_dependency: Gate,
+    /// Of an origin: all its connections, and those of its dependencies that hang.
+    pub of_origin: Gate,
+    pub of_hanging: Gate,
     last_used: Cell<u64>,
 }
 
@@ -67,6 +73,11 @@ pub struct Dependencies {
 }
 
 impl Dependency {
+    pub fn is_in_black_hole(&self) -> bool {
+        let state = self.state.borrow();
+        state.is_hanging && !state.breaker.is_closed()
+    }
+
     pub fn gauges(&self, now: Millis) -> Gauges {
         let state = self.state.borrow();
         let latency = &state.latency;
@@ -82,7 +93,7 @@ impl Dependency {
             retry_after: state.breaker.refusal(now).and_then(|refusal| refusal.retry_after()),
             paused_for: state.pace.paused_for(now),
             in_flight: state.in_flight,
-            queued: self.bulkhead.waiting() + self.turnstile.waiting() + self.lined_up.held(),
+            queued: self.bulkhead.waiting() + self.turnstile.waiting() + self.lined_up.held() + self.held_back.held(),
             latency: percentiles(),
         }
     }
@@ -108,15 +119,7 @@ impl Dependencies {
         {
             by_name.remove(&oldest.name);
         }
-        let dependency = Rc::new(Dependency {
-            name: name.to_owned(),
-            state: RefCell::default(),
-            bulkhead: Gate::default(),
-            turnstile: Gate::default(),
-            lined_up: Gate::default(),
-            hang_lane: Gate::default(),
-            last_used: Cell::new(0),
-        });
+        let dependency = Rc::new(Dependency { name: name.to_owned(), ..Dependency::default() });
         by_name.insert(name, dependency.clone());
         dependency
     }

@@ -37,7 +37,7 @@ impl<'a> Line<'a> {
         if !self.gate.has_room(1) {
             bulkhead::check_queue(self.call, lined_up.held())?;
         }
-        let _counted = lined_up.enter(u32::MAX).await;
+        let _counted = lined_up.barge();
         Ok(self.gate.enter(1).await)
     }
 }

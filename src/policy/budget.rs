@@ -3,7 +3,8 @@
 use crate::model::time::{Millis, SECOND};
 
 const ALLOWANCE: f64 = 10.0;
-const EARNED_BY_SUCCESS: f64 = 0.2;
+/// Enough for full retries until nearly half of all requests fail.
+const EARNED_BY_SUCCESS: f64 = 0.4;
 /// An app that calls rarely must not be left without retries by an outage long past.
 const TIME_TO_REGAIN_ONE: Millis = 30.0 * SECOND;
 

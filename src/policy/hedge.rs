@@ -6,7 +6,7 @@ use crate::model::time::Millis;
 const SAMPLES_NEEDED: usize = 5;
 const TIMES_TYPICAL: f64 = 2.5;
 /// Below this, a delay is within the noise of a busy page.
-const SHORTEST_DELAY: Millis = 10.0;
+pub const SHORTEST_DELAY: Millis = 10.0;
 /// A median this far above the quickest answers is itself part of the slow tail.
 const TAIL_GAP: f64 = 8.0;
 

@@ -39,11 +39,16 @@ impl Gate {
         self.waiting() == 0 && self.held() < limit
     }
 
+    /// Takes a slot, however many are held or waited for.
+    pub fn barge(&self) -> Slot<'_> {
+        self.held.set(self.held() + 1);
+        Slot { gate: self, waiter: None }
+    }
+
     /// Each caller brings its own limit, since policies that share a dependency may differ.
     pub async fn enter(&self, limit: u32) -> Slot<'_> {
         if self.has_room(limit) {
-            self.held.set(self.held() + 1);
-            return Slot { gate: self, waiter: None };
+            return self.barge();
         }
         let waiter = Rc::new(Waiter { limit, admitted: Signal::default() });
         self.queue.borrow_mut().push_back(Rc::downgrade(&waiter));

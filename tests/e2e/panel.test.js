@@ -170,9 +170,9 @@ scenario('the element takes a client that was set before it was defined, and let
       const stop = on(...subscription);
       listeners += 1;
       return () => {
- listeners -= 1;
- stop();
-};
+        listeners -= 1;
+        stop();
+      };
     };
     await client('/api/ping');
     const panel = document.body.appendChild(Object.assign(document.createElement('resilience-panel'), { client }));

@@ -16,9 +16,9 @@ fn failed_retries_use_up_the_budget_of_their_origin_alone() {
 }
 
 #[test]
-fn five_successes_earn_a_retry() {
+fn three_successes_earn_a_retry() {
     let (_, tab) = exhausted();
-    tab.fetch_many(4, "/well");
+    tab.fetch_many(2, "/well");
     assert_eq!(tab.fetch("/a").attempts, 1);
     tab.fetch("/well");
     assert_eq!(tab.fetch("/a").attempts, 2);
@@ -50,4 +50,13 @@ fn an_overloaded_server_gets_almost_no_retries() {
     world.server.handle(move |_| if rng.f64() < 0.8 { status(503) } else { ok() });
     tab.fetch_many(1000, "/a");
     assert!(world.server.count() < 1200, "{}", world.server.count());
+}
+
+#[test]
+fn a_server_that_fails_two_requests_in_five_gets_the_retries_that_it_needs() {
+    let (world, tab) = with_policy(json!({ "breaker": false }));
+    let mut rng = fastrand::Rng::with_seed(1);
+    world.server.handle(move |_| if rng.f64() < 0.4 { status(503) } else { ok() });
+    let answered = tab.fetch_many(1000, "/a").iter().filter(|answer| **answer == "200").count();
+    assert!(answered > 910, "{answered}");
 }

@@ -71,3 +71,40 @@ fn on_http_1_a_queue_behind_hung_routes_comes_to_share_five_connections_too() {
     world.wait(1.5 * SECOND);
     assert_eq!(world.server.connections(), 5);
 }
+
+#[test]
+fn on_http_1_routes_that_start_to_hang_together_leave_a_connection_free_throughout() {
+    for routes in 1..=5 {
+        let (world, tab) = open(json!({}));
+        world.is_http1.set(true);
+        world.server.handle(|request| if request.url.path() == "/well" { ok() } else { hang() });
+        for _ in 0..300 {
+            (0..routes).for_each(|route| drop(tab.start(format!("/hung-{route}"))));
+            world.wait(190.0);
+            assert!(world.server.connections() <= 5, "{routes} routes at {}", world.now());
+            assert_eq!(tab.fetch("/well").took, 10.0);
+        }
+        world.finish();
+    }
+}
+
+#[test]
+fn on_http_1_a_route_that_once_hung_is_not_shut_out_by_five_long_requests() {
+    let (world, tab) = open(json!({}));
+    world.is_http1.set(true);
+    world.server.script("/poll", [hang()]);
+    world.server.script("/a", [hang(), ok()]);
+    tab.start_many(5, ask("/poll").policy(json!({ "timeout": false })));
+    assert_eq!(tab.fetch("/a"), "200");
+}
+
+#[test]
+fn on_http_1_a_call_that_waits_for_a_connection_counts_as_queued() {
+    let (world, tab) = open(json!({}));
+    world.is_http1.set(true);
+    let calls = [tab.start_many(5, "/a"), tab.start_many(3, "/b")].concat();
+    world.wait(1.0);
+    assert_eq!((&tab.metrics("/b")["inFlight"], &tab.metrics("/b")["queued"]), (&json!(1), &json!(2)));
+    assert_eq!(gists(&calls), ["200"; 8]);
+    world.finish();
+}

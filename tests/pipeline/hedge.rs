@@ -58,3 +58,20 @@ fn the_learned_delay_stays_below_the_tail_however_common_that_is() {
         assert!(delays.len() >= 10 && delays.iter().all(|delay| *delay == 50.0), "{share_slow}: {delays:?}");
     }
 }
+
+#[test]
+fn a_hedge_that_found_no_room_follows_when_there_is_some() {
+    let (world, tab) = hedged([hang(), ok().after(150.0), ok()]);
+    let limited = ask("/a").policy(json!({ "bulkhead": { "limit": 2 } }));
+    assert_eq!(gists(&tab.start_many(2, limited)), ["200"; 2]);
+    assert_eq!(world.server.times(), [0.0, 0.0, 200.0]);
+}
+
+#[test]
+fn the_delay_counts_from_when_the_request_left_the_queue() {
+    let (world, tab) = hedged([ok().after(300.0), ok().after(300.0), hang(), ok()]);
+    let limit = |limit, hedge| ask("/a").policy(json!({ "bulkhead": { "limit": limit }, "hedge": hedge }));
+    tab.start_many(2, limit(2, false));
+    assert_eq!(tab.fetch(limit(2, true)), "200");
+    assert_eq!(world.server.times(), [0.0, 0.0, 300.0, 400.0]);
+}

@@ -160,3 +160,15 @@ fn data_that_fails_the_schema_is_never_saved_and_a_copy_that_fails_it_is_a_miss(
     assert_eq!(tab.fetch(ask("/a").schema("fn:never")), "invalid-body");
     assert_eq!(tab.fetch("/a").data, 1);
 }
+
+#[test]
+fn the_probe_of_a_server_that_hangs_gets_the_copy_at_once_and_then_renews_it() {
+    let (world, tab) = saved(json!({}), [hang(), ok()]);
+    let touchy = ask("/a").json().policy(json!({ "breaker": { "failures": 1 }, "timeout": { "total": 500 } }));
+    tab.fetch(touchy.clone());
+    world.wait(SECOND);
+    let probe = tab.fetch(touchy);
+    assert_eq!((&*probe.gist, probe.took), ("200 cache", 0.0));
+    world.finish();
+    assert_eq!((tab.events("refresh").len(), &tab.metrics("/a")["breaker"]), (1, &json!("closed")));
+}

@@ -88,7 +88,7 @@ impl<'a> Sent<'a> {
         let mut ledger = call.ledger();
         ledger.record_send();
         call.progress.ledger.set(ledger);
-        call.progress.last_sent.set(at);
+        call.progress.sent.fire();
         let is_repeat = call.progress.previous.take().is_some();
         let mut state = call.dependency.state.borrow_mut();
         state.in_flight += 1;

@@ -1,29 +1,18 @@
 //! Limits the attempts in flight to a dependency, so that one that hangs cannot take every connection.
 
-use super::refuse;
-use crate::{
-    model::{
-        failure::Failure,
-        time::{Millis, SECOND},
-    },
-    pipeline::Call,
-    policy::plan::BulkheadPlan,
-    wait::Slot,
+use super::{
+    connections::{self, Connection},
+    refuse,
 };
+use crate::{model::failure::Failure, pipeline::Call, policy::plan::BulkheadPlan, wait::Slot};
 
-/// Looking the protocol up means a scan of the page's timing entries.
-const PROTOCOL_RECHECK: Millis = SECOND;
-
-pub async fn enter(call: &Call) -> Result<[Option<Slot<'_>>; 2], Failure> {
-    let Some(plan) = call.plan.bulkhead else { return Ok([None, None]) };
+pub async fn enter(call: &Call) -> Result<(Option<Slot<'_>>, Connection<'_>), Failure> {
     check_queue(call, 0)?;
-    let slot = call.dependency.bulkhead.enter(limit(call, plan)).await;
-    let is_hanging = call.dependency.state.borrow().is_hanging;
-    let lane = match is_hanging && plan.limit.is_none() && has_few_connections(call) {
-        true => Some(call.origin.hang_lane.enter(BulkheadPlan::HTTP1_LIMIT).await),
-        false => None,
+    let slot = match call.plan.bulkhead {
+        Some(plan) => Some(call.dependency.bulkhead.enter(limit(call, plan)).await),
+        None => None,
     };
-    Ok([Some(slot), lane])
+    Ok((slot, connections::take(call).await))
 }
 
 /// Refuses a call that would find the queue full, with `others` yet to join it first.
@@ -37,14 +26,6 @@ pub fn has_room(call: &Call) -> bool {
 }
 
 fn limit(call: &Call, plan: BulkheadPlan) -> u32 {
-    let is_tight = || !call.dependency.bulkhead.has_room(BulkheadPlan::HTTP1_LIMIT) && has_few_connections(call);
+    let is_tight = || !call.dependency.bulkhead.has_room(BulkheadPlan::HTTP1_LIMIT) && connections::are_few(call);
     plan.limit.unwrap_or_else(|| if is_tight() { BulkheadPlan::HTTP1_LIMIT } else { BulkheadPlan::DEFAULT_LIMIT })
-}
-
-fn has_few_connections(call: &Call) -> bool {
-    let now = call.now();
-    let known = call.origin.state.borrow().has_few_connections.filter(|(_, at)| now - at < PROTOCOL_RECHECK);
-    let (few, at) = known.unwrap_or_else(|| (call.client.host.platform.has_few_connections(&call.origin.name), now));
-    call.origin.state.borrow_mut().has_few_connections = Some((few, at));
-    few
 }

@@ -78,7 +78,9 @@ async fn with_saved_copy(call: &Rc<Call>, next: Next) -> Served {
 }
 
 async fn copy_when_slow(call: &Call, claim: &Claim) -> Served {
-    by(call.clock(), call.started + claim.plan.after, call.progress.failed_offline.fired()).await;
+    // Nobody should have to wait for the probe of a server that was last seen to hang.
+    let after = if call.dependency.is_in_black_hole() { 0.0 } else { claim.plan.after };
+    by(call.clock(), call.started + after, call.progress.failed_offline.fired()).await;
     match claim.find(claim.plan.max_age).await {
         Some(answer) => Served::Copy(answer),
         None => pending().await,

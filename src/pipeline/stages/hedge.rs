@@ -1,6 +1,6 @@
 //! Races a second copy of a slow read against the first.
 
-use super::{attempt::Lane, bulkhead};
+use super::{attempt::Lane, bulkhead, connections};
 use crate::{
     host::{Task, Upload},
     model::{event::Event, failure::Failure, time::Millis},
@@ -8,10 +8,13 @@ use crate::{
         Call,
         answer::{Attempted, failure_of},
     },
-    policy::{hedge::learned_delay, retry::is_passing},
-    wait::{unless, until},
+    policy::{
+        hedge::{SHORTEST_DELAY, learned_delay},
+        retry::is_passing,
+    },
+    wait::unless,
 };
-use futures_lite::future::{or, pending};
+use futures_lite::future::or;
 
 type Next = for<'a> fn(&'a Call, Lane) -> Task<'a, Attempted>;
 
@@ -30,12 +33,14 @@ fn delay(call: &Call) -> Option<Millis> {
 }
 
 async fn race(call: &Call, delay: Millis, next: Next) -> Attempted {
-    let (started, sent_before) = (call.now(), call.ledger().attempts());
+    let sent = call.progress.sent.next();
     let mut first = next(call, Lane::First);
     let time_to_hedge = async {
-        until(call.clock(), &|| started.max(call.progress.last_sent.get()) + delay).await;
-        if call.ledger().attempts() == sent_before || !is_affordable(call) {
-            pending::<()>().await;
+        sent.await;
+        call.clock().sleep_until(call.now() + delay).await;
+        // Slow requests left unhedged would fill the bulkhead, and then none could be hedged again.
+        while !is_affordable(call) {
+            call.clock().sleep_until(call.now() + delay.max(SHORTEST_DELAY)).await;
         }
     };
     if let Some(result) = unless(first.as_mut(), time_to_hedge).await {
@@ -55,7 +60,7 @@ async fn race(call: &Call, delay: Millis, next: Next) -> Attempted {
 
 /// A dependency that is failing, paused or queueing needs less load, not more.
 fn is_affordable(call: &Call) -> bool {
-    let has_room = bulkhead::has_room(call);
+    let has_room = bulkhead::has_room(call) && connections::has_room(call);
     let (now, mut state) = (call.now(), call.dependency.state.borrow_mut());
     let has_turn = call.plan.rate_limit.is_none_or(|limit| state.pace.wait_for_turn(&limit, 0, now) == 0.0);
     let is_well = state.breaker.is_closed() && !state.last_attempt_failed && state.pace.paused_for(now).is_none();

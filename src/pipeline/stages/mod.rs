@@ -5,6 +5,7 @@ pub mod auth;
 pub mod breaker;
 pub mod bulkhead;
 pub mod coalesce;
+mod connections;
 pub mod deadline;
 pub mod degrade;
 mod fallback;
