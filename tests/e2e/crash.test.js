@@ -88,7 +88,8 @@ scenario('a revoked proxy among the options is refused, and crashes nothing', as
 });
 
 scenario("a crash of the outbox's core rejects what waits for it, and the entry is kept", async ({ server, tab }) => {
-  server.route(PAYMENTS, { hang: true, times: 1 });
+  // With a status it never reaches the API, where its key would stay taken for ever.
+  server.route(PAYMENTS, { hang: true, status: 503, times: 1 });
   const outbox = await useOutbox(tab);
   const receipt = await outbox.add({ amount: 5 });
   await arrived(server, PAYMENTS);

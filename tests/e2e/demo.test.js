@@ -100,15 +100,20 @@ demoScenario('after a lost reply plain fetch charges twice, and the other side o
 });
 
 demoScenario('a payment that hangs has an unknown status, and its retry charges nothing more', async (demo) => {
-  const { shops, shows, click, choose } = demo;
+  const { tab, shops, shows, click, choose } = demo;
   await choose('hang');
   await click('#pay');
   await shows('#payment .resilient', /Status unknown/);
   await choose('healthy');
   await shows('#payment .resilient', /charged once.*Status unknown/);
-  await shows('#stats .resilient .badge', /^Live$/);
-  await click('#payment .resilient button');
-  await shows('#payment .resilient', /Paid/);
+  // The hang may have opened the origin's breaker, which refuses retries until its cool-down ends.
+  await until(() =>
+    tab.run(() => {
+      const cell = document.querySelector('#payment .resilient');
+      cell.querySelector('button')?.click();
+      return cell.textContent.includes('Paid');
+    }),
+  );
   assert.equal(shops.resilient.books().charges.length, 1);
 });
 

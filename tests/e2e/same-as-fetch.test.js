@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { gzipSync } from 'node:zlib';
-import { assert, scenario } from '../support/index.js';
+import { assert, has, scenario } from '../support/index.js';
 import { CASES } from '../support/page/fetch-cases.js';
 
 function scriptRoutes(server) {
@@ -63,3 +63,10 @@ for (const [group, cases] of Object.entries(CASES)) {
     assert.equal(differences.length, 0, differences.join('\n'));
   });
 }
+
+// Not compared with fetch, since WebKit's ignores such a signal where the standard refuses it.
+scenario('a signal that is none is refused, and nothing is sent', async ({ server, tab }) => {
+  await tab.useClient();
+  has(await tab.fetch('/api/ping', { signal: 'wrong' }), { rejected: { name: 'TypeError' } });
+  assert.deepEqual(server.requests(), []);
+});

@@ -92,7 +92,7 @@ scenario('a 2xx delivers, whatever is wrong with its body', async ({ server, tab
   server.route('/notes', [
     { cut: true },
     { status: 204, body: '' },
-    { body: 'x'.repeat(100_000), endless: 1 },
+    { body: 'x'.repeat(3_000_000), stall: true },
     { json: 7 },
   ]);
   const outbox = await useOutbox(tab);

@@ -135,9 +135,7 @@ export const CASES = {
     'header value': () => get({ headers: { a: 'one\ntwo' } }),
     'header beyond Latin-1': () => get({ headers: { a: '☃' } }),
     'header pair': () => get({ headers: [['a']] }),
-    ...each(['mode', 'cache', 'credentials', 'redirect', 'referrerPolicy', 'signal'], (field) =>
-      get({ [field]: 'wrong' }),
-    ),
+    ...each(['mode', 'cache', 'credentials', 'redirect', 'referrerPolicy'], (field) => get({ [field]: 'wrong' })),
     'no-cors PUT': () => get({ mode: 'no-cors', method: 'PUT' }),
     'only-if-cached': () => get({ cache: 'only-if-cached' }),
     init: () => ['/echo', 5],

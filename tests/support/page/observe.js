@@ -2,7 +2,12 @@ const READERS = {
   text: (response) => response.text(),
   json: (response) => response.json(),
   arrayBuffer: async (response) => `${new Uint8Array(await response.arrayBuffer())}`,
-  blob: (response) => response.blob().then(({ type, size }) => ({ type, size })),
+  async blob(response) {
+    // Until `body` is looked at, WebKit keeps or drops the type's parameters by how the bytes happened to arrive.
+    void response.body;
+    const { type, size } = await response.blob();
+    return { type, size };
+  },
   formData: async (response) => [...(await response.formData())],
   stream: async ({ body }) => body && `${await new Response(body).bytes()}`,
 };
