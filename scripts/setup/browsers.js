@@ -1,18 +1,26 @@
 import { findOnPath, run, ScriptError } from '../shell.js';
+import { installFromCondaForge, useCached } from './cache.js';
 
-const CHROMIUM = [
-  { debian: 'chromium', commands: ['chromium', 'chromium-browser', 'google-chrome'] },
-  { debian: 'chromium-driver', commands: ['chromedriver'] },
-];
+/** Each engine's Debian packages, with the commands that show one to be there. */
+const PACKAGES = {
+  chromium: { chromium: ['chromium', 'chromium-browser', 'google-chrome'], 'chromium-driver': ['chromedriver'] },
+  firefox: { 'firefox-esr': ['firefox', 'firefox-esr'] },
+  webkit: { 'webkit2gtk-driver': ['WebKitWebDriver'], xvfb: ['xvfb-run'], xauth: ['xauth'] },
+};
 
-/** Installs Chromium and its driver where this user may, and otherwise says how. */
-export function setUpBrowsers() {
-  const missing = CHROMIUM.filter(({ commands }) => !commands.some(findOnPath)).map(({ debian }) => debian);
-  if (missing.length === 0) return;
+/** Installs these engines and their drivers where this user may, and otherwise says how. */
+export function setUpBrowsers(engines = ['chromium']) {
+  const packages = engines.flatMap((engine) => Object.entries(PACKAGES[engine]));
+  const missing = packages.filter(([, commands]) => !commands.some(findOnPath));
+  if (missing.length > 0) installFromDebian(missing);
+  if (engines.includes('firefox') && !findOnPath('geckodriver')) useCached('geckodriver', installGeckodriver);
+}
+
+function installFromDebian(missing) {
   if (!findOnPath('apt-get')) {
-    throw new ScriptError('This needs Chromium or Chrome, and the matching chromedriver, on PATH.');
+    throw new ScriptError(`This needs on PATH: ${missing.map(([, commands]) => commands.join(' or ')).join('; ')}.`);
   }
-  const install = ['install', '-y', '--no-install-recommends', ...missing];
+  const install = ['install', '-y', '--no-install-recommends', ...missing.map(([name]) => name)];
   if (process.getuid() !== 0) {
     throw new ScriptError(
       `A browser is missing. Run this, then try again:\n\n  sudo sh -c 'apt-get update && apt-get ${install.join(' ')}'`,
@@ -20,4 +28,10 @@ export function setUpBrowsers() {
   }
   run('apt-get', ['update']);
   run('apt-get', install, { env: { DEBIAN_FRONTEND: 'noninteractive' } });
+}
+
+// Debian has no geckodriver.
+function installGeckodriver(folder) {
+  if (findOnPath('micromamba')) installFromCondaForge(folder, ['geckodriver']);
+  else run('cargo', ['install', 'geckodriver', '--locked', '--root', folder]);
 }

@@ -10,10 +10,9 @@ export function setUpPackages() {
   prependToPath(join(root, 'node_modules/.bin'));
 }
 
-/** The build runs on Node 20, but MSW and some of the benchmark's peers need 22.12. */
+/** The build runs on Node 20, but the tests and some of the benchmark's peers need 24. */
 export function setUpRecentNode() {
-  const [major, minor] = capture('node', ['--print', 'process.versions.node']).split('.').map(Number);
-  if (major > 22 || (major === 22 && minor >= 12)) return;
+  if (Number.parseInt(capture('node', ['--print', 'process.versions.node']), 10) >= 24) return;
   if (findOnPath('micromamba')) {
     useCached('conda-node-24', (folder) => installFromCondaForge(folder, ['nodejs=24']));
   } else {

@@ -7,7 +7,7 @@ export const WASM_TARGET = 'wasm32-unknown-unknown';
 
 const CONDA_RUST = '1.96.0';
 const CONDA_FOLDER = `conda-${CONDA_RUST}`;
-const CONDA_PACKAGES = [`rust=${CONDA_RUST}`, `rust-std-${WASM_TARGET}=${CONDA_RUST}`, 'nodejs=24', 'geckodriver'];
+const CONDA_PACKAGES = [`rust=${CONDA_RUST}`, `rust-std-${WASM_TARGET}=${CONDA_RUST}`];
 const RUSTUP_COMPONENTS = [`rust-std-${WASM_TARGET}`, 'clippy', 'rustfmt'];
 
 /** Puts on PATH a Rust that can build wasm, and the wasm-bindgen that matches Cargo.lock. */
