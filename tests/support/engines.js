@@ -2,6 +2,14 @@ import { execFileSync } from 'node:child_process';
 
 const asRoot = process.getuid?.() === 0;
 
+export const engineName = process.env.BROWSER ?? 'chromium';
+
+/**
+ * A name that the browser takes to loopback by itself, and does not trust. WebKitGTK maps no names, but its resolver
+ * knows `localhost.`, and its check for a secure context does not.
+ */
+export const INSECURE_HOST = engineName === 'webkit' ? 'localhost.' : 'shop.test';
+
 /** How to start each engine's WebDriver server, and what to ask of it. */
 const ENGINES = {
   chromium: (profile) => ({
@@ -15,6 +23,7 @@ const ENGINES = {
           '--disable-component-update',
           '--disable-dev-shm-usage',
           '--disable-gpu',
+          `--host-resolver-rules=MAP ${INSECURE_HOST} 127.0.0.1`,
           '--js-flags=--expose-gc',
           ...(profile ? [`--user-data-dir=${profile}`] : []),
           ...(asRoot ? ['--no-sandbox'] : []),
@@ -30,6 +39,7 @@ const ENGINES = {
       'moz:firefoxOptions': {
         binary: onPath('firefox', 'firefox-esr'),
         args: ['-headless', ...(profile ? ['-profile', profile] : [])],
+        prefs: { 'network.dns.localDomains': INSECURE_HOST },
       },
     },
   }),
@@ -39,8 +49,6 @@ const ENGINES = {
     capabilities: {},
   }),
 };
-
-export const engineName = process.env.BROWSER ?? 'chromium';
 
 /** `profile` is a folder that outlasts the browser. WebKit's driver takes none. */
 export function findEngine(name, profile) {

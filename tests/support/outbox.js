@@ -12,7 +12,10 @@ export const PATIENT = { baseDelay: '10m', maxDelay: '10m' };
  */
 export async function useOutbox(realm, { config = KEYED, options = EAGER, account = 'ann' } = {}) {
   await realm.run(
-    async (config, options, account) => (await load('/page/outbox.js')).useOutbox(config, options, account),
+    async (...settings) => {
+      if (!globalThis.useOutbox) await load('/page/outbox.js');
+      globalThis.useOutbox(...settings);
+    },
     config,
     options,
     account,

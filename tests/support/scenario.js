@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import { after, test } from 'node:test';
 import { startServer } from '../../www/server/index.js';
 import { launchBrowser } from './browser.js';
+import { startFront } from './front.js';
 import { readReport } from './page/report.js';
 import { remoteClient } from './remote-client.js';
 
@@ -27,27 +28,31 @@ export function sharedBrowser() {
 /** A browser test. Its body gets a stage of its own, and an uncaught error in any tab or worker fails it. */
 export function scenario(name, ...rest) {
   const body = rest.pop();
-  const [{ mounts, keepAlive, ...options } = {}] = rest;
-  test(name, options, () => onStage(body, { mounts, keepAlive }));
+  const [{ mounts, keepAlive, front, ...options } = {}] = rest;
+  test(name, options, () => onStage(body, { mounts, keepAlive, front }));
 }
 
-/** Gives `body` a fault server on an origin with empty storage, one open `tab`, `openTab` and `openWorker`. */
-export async function onStage(body, { mounts, keepAlive = false } = {}) {
+/**
+ * Gives `body` a fault server on an origin with empty storage, one open `tab`, `openTab` and `openGuest`.
+ * With `front`, the options of `startFront`, tabs reach the server through that proxy.
+ */
+export async function onStage(body, { mounts, keepAlive = false, front } = {}) {
   const browser = await sharedBrowser();
   const server = await startOnNewOrigin({
     keepAlive,
     mounts: { ...mounts, ...entryMounts, [PAGE]: join(import.meta.dirname, 'page') },
   });
+  const proxy = front && (await startFront(server, front));
   const pages = new Set();
   const emulating = new Set();
-  const workers = [];
+  const guests = [];
   const errors = [];
   const collectErrors = async (realm) => errors.push(...(await realm.run(() => globalThis.uncaught?.splice(0) ?? [])));
 
   async function openTab() {
     const page = spareTabs.pop() ?? (await browser.openTab('about:blank'));
     pages.add(page);
-    await page.goto(server.origin + PAGE);
+    await page.goto((proxy ?? server).origin + PAGE);
     const tab = { ...page, ...remoteClient(page.run) };
     tab.devtools = (...command) => {
       emulating.add(page);
@@ -70,24 +75,26 @@ export async function onStage(body, { mounts, keepAlive = false } = {}) {
     spareTabs.push(page);
   }
 
-  async function openWorker(tab) {
-    const id = await tab.run(async () => workers.push(await startWorker()) - 1);
-    const relay = (id, action, args) => workers[id](action, args);
+  /** `kind` is worker, serviceWorker or sandbox. */
+  async function openGuest(tab, kind) {
+    const id = await tab.run(async (kind) => guests.push(await startGuest(kind)) - 1, kind);
+    const relay = (id, action, args) => guests[id](action, args);
     const run = async (action, ...args) => readReport(await tab.run(relay, id, `${action}`, JSON.stringify(args)));
-    workers.push(remoteClient(run));
-    return workers.at(-1);
+    guests.push(remoteClient(run));
+    return guests.at(-1);
   }
 
   let failure;
   try {
-    await body({ server, tab: await openTab(), openTab, openWorker });
-    for (const worker of workers) await collectErrors(worker);
+    await body({ server, tab: await openTab(), openTab, openGuest, openWorker: (tab) => openGuest(tab, 'worker') });
+    for (const guest of guests) await collectErrors(guest);
   } catch (error) {
     failure = error;
   } finally {
     try {
       for (const page of pages) await retire(page);
     } finally {
+      proxy?.close();
       await server.close();
     }
   }

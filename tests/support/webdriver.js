@@ -35,7 +35,7 @@ export async function startSession({ command, capabilities }, scriptTimeout) {
 
   try {
     await until(() => request('GET', '/status').catch(() => false));
-    const alwaysMatch = { ...capabilities, timeouts: { script: scriptTimeout } };
+    const alwaysMatch = { ...capabilities, acceptInsecureCerts: true, timeouts: { script: scriptTimeout } };
     const session = await request('POST', '/session', { capabilities: { alwaysMatch } });
     const send = (method, path, body) => request(method, `/session/${session.sessionId}${path}`, body);
     const end = () => send('DELETE', '').finally(stop);

@@ -40,4 +40,4 @@ export function inStores(action) {
   });
 }
 
-Object.assign(globalThis, { createOutbox, DATABASE, described, inStores, keep, OutboxError, receipts });
+Object.assign(globalThis, { createOutbox, DATABASE, described, inStores, keep, OutboxError, receipts, useOutbox });

@@ -1,10 +1,10 @@
-// The globals that a function passed to `run` can use, in a tab or a worker.
+// The globals that a function passed to `run` can use, in a tab, a worker or a frame.
 import * as library from '/dist/index.js';
+import { startGuest } from './guests.js';
 import { report } from './report.js';
 import { describeError, settle } from './settle.js';
 import { storedText } from './storage.js';
 import { sleep, until } from './until.js';
-import { startWorker } from './workers.js';
 
 const uncaught = [];
 addEventListener('error', (event) => uncaught.push(`${event.message}\n${event.error?.stack}`));
@@ -36,7 +36,7 @@ function startCall(kind, input, init) {
   return calls.push(call) - 1;
 }
 
-Object.assign(globalThis, library, { calls, uncaught, warnings, workers: [] });
+Object.assign(globalThis, library, { calls, uncaught, warnings, guests: [] });
 Object.assign(globalThis, {
   describeError,
   load,
@@ -44,7 +44,7 @@ Object.assign(globalThis, {
   settle,
   sleep,
   startCall,
-  startWorker,
+  startGuest,
   storedText,
   until,
   useClient,

@@ -22,7 +22,7 @@ export async function storedText() {
   const stores = await eachStore('readonly', (store) =>
     Promise.all([store.getAllKeys(), store.getAll()].map(finished)),
   );
-  return textOf([stores, Object.entries(localStorage)]);
+  return textOf([stores, Object.entries(globalThis.localStorage ?? {})]);
 }
 
 async function textOf(value) {
