@@ -2,6 +2,7 @@ import type { DependencySnapshot } from '../events.js';
 import type { Client } from '../types.js';
 import { DependencyRow } from './dependency-row.js';
 import { arrange, element, write } from './dom.js';
+import { originOf } from './format.js';
 import type { Mark } from './history.js';
 
 type Named = [name: string, state: DependencySnapshot];
@@ -26,8 +27,10 @@ export class Dependencies {
     const rows: Map<string, DependencyRow> = new Map();
     for (const [name, state] of all.sort(byUrgency).slice(0, MAX_ROWS).sort(byName)) {
       const row: DependencyRow = this.#rows.get(name) ?? this.#makeRow(name);
-      const own: Mark[] = marks.filter(({ event }: Mark): boolean => event.dependency === name);
-      row.show(state, own);
+      const own: Mark[] = marks.filter(
+        ({ event, origin }: Mark): boolean => event.dependency === name || origin === name,
+      );
+      row.show(state, own, snapshot[own.at(-1)?.origin ?? originOf(name)]);
       rows.set(name, row);
     }
     this.#rows = rows;

@@ -1,7 +1,7 @@
 import type { DependencySnapshot } from '../events.js';
 import type { Client } from '../types.js';
 import { button, element, shape, type Tone, write } from './dom.js';
-import { duration, roughly, splitName } from './format.js';
+import { duration, originOf, roughly, splitName } from './format.js';
 import type { Mark } from './history.js';
 import { drawTimeline } from './timeline.js';
 
@@ -19,6 +19,7 @@ const FIGURES: Record<string, Figure> = {
 /** One dependency: its breaker, timeline, figures and buttons. */
 export class DependencyRow {
   readonly node: HTMLElement;
+  readonly #isOrigin: boolean;
   readonly #breaker: HTMLElement = element('span', '');
   readonly #note: HTMLElement = element('small', 'note');
   readonly #timeline: SVGElement = shape('svg', { class: 'timeline', 'aria-hidden': 'true' });
@@ -39,6 +40,7 @@ export class DependencyRow {
       return button(text, press, `${text} ${name}`);
     };
     const [path, host]: [string, string] = splitName(name);
+    this.#isOrigin = originOf(name) === name;
     this.node = element(
       'li',
       'dependency',
@@ -46,16 +48,21 @@ export class DependencyRow {
       element('div', 'breaker', this.#breaker, this.#note),
       this.#timeline,
       figures,
+      element('small', 'guard', 'Guards every route of this origin'),
       element('div', 'controls', control('Isolate', 'isolate'), control('Reset', 'reset')),
     );
   }
 
-  show(state: DependencySnapshot, marks: Mark[]): void {
-    const [tone, word]: [Tone, string] = describeBreaker(state);
+  /** `origin` is the state of its origin's breaker, which refuses calls whatever this one says. */
+  show(state: DependencySnapshot, marks: Mark[], origin: DependencySnapshot | undefined): void {
+    const isCutOff: boolean = state.breaker === 'closed' && origin !== undefined && origin.breaker !== 'closed';
+    const [tone, word]: [Tone, string] = describeBreaker(origin && isCutOff ? origin : state);
     this.#breaker.className = `pill ${tone}`;
-    write(this.#breaker, word);
+    write(this.#breaker, isCutOff ? `origin ${word}` : word);
     write(this.#note, describeWaits(state));
     for (const [node, figure] of this.#figures) write(node, `${figure(state)}`);
+    // An origin's calls are counted under their routes.
+    this.node.classList.toggle('origin', this.#isOrigin && state.calls === 0);
     drawTimeline(this.#timeline, marks);
   }
 }

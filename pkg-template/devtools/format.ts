@@ -21,3 +21,8 @@ export function splitName(name: string): [path: string, host: string] {
   if (!host) return [name, ''];
   return path ? [path, host] : [host, 'whole origin'];
 }
+
+/** Empty for a name that is no URL. */
+export function originOf(name: string): string {
+  return /^https?:\/\/[^/?#]+/.exec(name)?.[0] ?? '';
+}

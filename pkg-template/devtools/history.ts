@@ -1,12 +1,14 @@
 import type { AttemptEvent, DegradedEvent, RefusedEvent } from '../events.js';
 import type { Client } from '../types.js';
 import type { Tone } from './dom.js';
+import { originOf } from './format.js';
 
 type Heard = AttemptEvent | RefusedEvent | DegradedEvent;
 
 /** An attempt, a refusal or a substitute. */
 export interface Mark {
   event: Heard;
+  origin: string;
   /** On the clock of `performance.now()`. */
   endedAt: number;
   duration: number;
@@ -35,7 +37,8 @@ export class History {
   #add(event: Heard): void {
     const [tone, result]: [Tone, string] = judge(event);
     const duration: number = event.type === 'attempt' ? event.duration : 0;
-    if (this.marks.push({ event, endedAt: performance.now(), duration, tone, result }) > MAX_MARKS) this.marks.shift();
+    const mark: Mark = { event, origin: originOf(event.url), endedAt: performance.now(), duration, tone, result };
+    if (this.marks.push(mark) > MAX_MARKS) this.marks.shift();
   }
 }
 

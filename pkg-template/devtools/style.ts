@@ -73,26 +73,28 @@ button:hover { background: var(--well); }
 
 .dependency {
   display: grid;
-  grid-template: "name breaker timeline figures controls" / minmax(0, 1fr) 110px minmax(0, 2fr) 280px auto;
+  grid-template: "name breaker timeline figures controls" / minmax(0, 1fr) 120px minmax(0, 2fr) 290px auto;
   align-items: center;
   gap: 8px 16px;
+  min-height: 54px;
   padding: 8px 16px;
   border-top: 1px solid var(--line);
 }
 .name { grid-area: name; display: grid; overflow-wrap: anywhere; }
 .name code { font-weight: 600; }
 .breaker { grid-area: breaker; display: grid; justify-items: start; }
-.note { min-height: 17px; }
 .timeline { grid-area: timeline; width: 100%; height: 28px; border-radius: 5px; background: var(--well); }
 rect { fill: var(--mark); }
-dl { grid-area: figures; display: grid; grid-template-columns: repeat(5, 1fr); white-space: nowrap; }
+.guard { grid-area: figures; }
+.origin dl, :not(.origin) > .guard { display: none; }
+dl { grid-area: figures; display: grid; grid-template-columns: repeat(3, 5fr) repeat(2, 6fr); white-space: nowrap; }
 .controls { grid-area: controls; display: flex; gap: 6px; }
 
 .listings { display: grid; grid-template-columns: repeat(auto-fit, minmax(min(300px, 100%), 1fr)); }
 section { box-shadow: -1px -1px var(--line), 0 -1px var(--line); }
 section header { height: 44px; padding: 0 16px; }
-.scroller { height: 150px; overflow-y: auto; }
-.scroller li { display: flex; align-items: center; gap: 8px; padding: 3px 16px; white-space: nowrap; }
+.scroller { height: 156px; overflow-y: auto; scrollbar-width: thin; }
+.scroller li { display: flex; align-items: center; gap: 8px; height: 26px; padding: 0 16px; white-space: nowrap; }
 .scroller code { flex: 1; overflow: hidden; text-overflow: ellipsis; }
 
 @container (width < 900px) {
@@ -101,9 +103,8 @@ section header { height: 44px; padding: 0 16px; }
     gap: 6px 10px;
     padding-block: 12px;
   }
-  .breaker { justify-items: end; max-width: 110px; text-align: end; }
-  .controls { align-self: start; }
+  .breaker { justify-items: end; max-width: 120px; text-align: end; }
   .legend { order: 1; width: 100%; }
-  .scroller { height: auto; max-height: 150px; }
+  .scroller { height: auto; max-height: 156px; }
 }
 `;

@@ -35,6 +35,19 @@ scenario("the panel shows a dependency's attempts, figures, breaker and countdow
   await until(async () => (await secondsLeft()) < first);
 });
 
+scenario("a route that its origin's breaker cuts off does not look healthy", async ({ server, tab }) => {
+  await tab.useClient();
+  await mount(tab);
+  await tab.json('/api/ping');
+  await tab.json('/api/stats', { policy: { dependency: 'shop' } });
+  await tab.run((origin) => api.breaker(origin).isolate(), server.origin);
+  assert.equal((await tab.json('/api/ping')).rejected.code, 'circuit-open');
+  await shows(tab, '.breaker', /^isolated\|origin isolated\|origin isolated$/);
+  await until(async () => (await texts(tab, '.origin rect')).length === 3);
+  await push(tab, `Reset ${server.origin}`);
+  await shows(tab, '.breaker', /^(closed\|?)+$/);
+});
+
 scenario('the panel shows requests in flight, queued calls and a pause', async ({ server, tab }) => {
   const slow = held({ status: 429, headers: { 'retry-after': '90' } });
   server.route('/api/ping', slow.step);
