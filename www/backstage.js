@@ -1,6 +1,6 @@
 // The page's line to the demo's own server, which no switch breaks.
 
-/** The fault in force, and for each side its server's origin, charges and notes. */
+/** The fault in force, and for each side its server's origin, count of requests, charges and notes. */
 export async function readServers() {
   return (await fetch('/demo/state')).json();
 }

@@ -3,7 +3,8 @@ import { connectSwitches, readServers } from './backstage.js';
 import { connectPlain } from './plain.js';
 import { every } from './repeat.js';
 import { connectResilient } from './resilient.js';
-import { keepScore } from './score.js';
+import { keepScore, mountCosts } from './score.js';
+import { element } from './widgets/cell.js';
 import { mountNotes } from './widgets/notes.js';
 import { mountPayment } from './widgets/payment.js';
 import { mountReads } from './widgets/reads.js';
@@ -21,7 +22,7 @@ document.getElementById('inside').append(createPanel(sides.resilient.api, sides.
 const auditors = Object.entries(sides).flatMap(([name, connection]) => {
   const side = { ...connection, name, json: keepScore(name, connection.json) };
   mountReads(side);
-  return [mountPayment(side), mountNotes(side)].map((showBooks) => (books) => showBooks(books[name]));
+  return [mountCosts(side), mountPayment(side), mountNotes(side)].map((showBooks) => (books) => showBooks(books[name]));
 });
 
 every(500, async () => {
@@ -30,4 +31,8 @@ every(500, async () => {
   if (books) await Promise.all(auditors.map((audit) => audit(books)));
 });
 
-document.getElementById('configuration').textContent = await (await fetch('resilient.js')).text();
+// The split leaves comments at the odd places.
+const source = (await (await fetch('resilient.js')).text()).split(/(\/\/ .*|\/\*\*.*)/);
+document
+  .getElementById('configuration')
+  .append(...source.map((part, index) => (index % 2 ? element('i', '', part) : part)));

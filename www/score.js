@@ -19,7 +19,7 @@ export function keepScore(name, json) {
   });
 
   return async (path, init) => {
-    const tick = element('i', 'idle');
+    const tick = Object.assign(element('i', 'idle'), { startedAt: Date.now() });
     strip.append(tick);
     if (strip.children.length > TICKS) strip.firstChild.remove();
     try {
@@ -31,7 +31,20 @@ export function keepScore(name, json) {
       else tick.className = 'bad';
       throw error;
     } finally {
+      tick.endedAt = Date.now();
       count();
     }
+  };
+}
+
+/** Returns the function that shows what a side's latest calls cost its user in time, and its server in requests. */
+export function mountCosts({ name }) {
+  const board = document.querySelector(`#score .${name}`);
+  return ({ requests }) => {
+    const waits = [...board.querySelector('.strip').children].map(
+      (tick) => (tick.endedAt ?? Date.now()) - tick.startedAt,
+    );
+    board.querySelector('.wait b').textContent = `${(Math.max(0, ...waits) / 1000).toFixed(1)} s`;
+    board.querySelector('.load b').textContent = requests.toLocaleString('en');
   };
 }

@@ -31,7 +31,8 @@ function demoScenario(name, body) {
   });
 }
 
-demoScenario('in an outage plain fetch shows errors, and each resilient widget degrades', async ({ shows, choose }) => {
+demoScenario('in an outage plain fetch shows errors, and each resilient widget degrades', async (demo) => {
+  const { text, shows, choose } = demo;
   await choose('outage');
   for (const row of ['stats', 'search', 'for-you', 'analytics']) await shows(`#${row} .plain`, /HTTP 503/);
   await shows('#stats .resilient', /Orders\d+.*Last updated \d/);
@@ -40,6 +41,8 @@ demoScenario('in an outage plain fetch shows errors, and each resilient widget d
   await shows('#analytics .resilient', /Dropped/);
   await shows('#score .plain', /[1-9]\d* failed/);
   await shows('#score .resilient', /[1-9]\d* degraded\s+0 failed/);
+  const load = async (side) => Number(await text(`#score .${side} .load b`));
+  await until(async () => (await load('resilient')) > 0 && (await load('resilient')) < (await load('plain')));
 
   await choose('healthy');
   for (const row of ['stats', 'search', 'for-you']) await shows(`#${row} .resilient .badge`, /^Live$/);
@@ -60,11 +63,15 @@ demoScenario('saved figures outlast a reload, and without them the static file a
   await shows('#stats .resilient', /Orders84.*Static snapshot/);
 });
 
-demoScenario('in a hang plain fetch goes on waiting, while the other side answers', async ({ shows, choose }) => {
+demoScenario('in a hang plain fetch goes on waiting, while the other side answers', async (demo) => {
+  const { shows, click, choose } = demo;
   await choose('hang');
+  await click('#notes button');
   await shows('#stats .resilient', /Last updated/);
   await shows('#search .resilient', /unavailable/);
-  await shows('#stats .plain', /Waiting 3 s/);
+  await shows('#stats .plain', /Waiting ([3-9]|\d\d) s/);
+  await shows('#score .plain .wait', /([3-9]|\d\d)\.\d s/);
+  await shows('#notes .plain', /Sending/);
   await choose('healthy');
   await shows('#stats .plain .badge', /^Live$/);
 });

@@ -38,7 +38,9 @@ function recommendations({ data, source }) {
 }
 
 function analytics({ source }) {
-  return source === 'fallback' ? ['idle', 'Dropped', 'Nobody is bothered.'] : ['good', 'Sent', 'Event recorded.'];
+  return source === 'fallback'
+    ? ['idle', 'Dropped', 'Skipped, with no error shown.']
+    : ['good', 'Sent', 'Event recorded.'];
 }
 
 function products(names) {

@@ -1,5 +1,6 @@
 import { createApi } from '../api.js';
 import { startServer } from '../index.js';
+import { createScript } from '../script.js';
 import { FAULTS } from './faults.js';
 
 const PRODUCTS = ['Steel kettle', 'Tea sampler', 'Glass teapot', 'Hand grinder', 'Stoneware mug', 'Milk jug'];
@@ -9,6 +10,7 @@ export async function startShop() {
   const api = createApi();
   const notes = new Map();
   let release;
+  let requests = 0;
 
   const routes = {
     'GET /api/search'({ search }) {
@@ -35,7 +37,13 @@ export async function startShop() {
     const switched = new Promise((resolve) => {
       release = resolve;
     });
-    server.route('/api/*', FAULTS[name](switched), { cors: true });
+    const nextStep = createScript(FAULTS[name](switched), 1);
+    requests = 0;
+    function countedStep(request) {
+      requests += 1;
+      return nextStep(request);
+    }
+    server.route('/api/*', countedStep, { cors: true });
   }
   setFault('healthy');
 
@@ -45,6 +53,7 @@ export async function startShop() {
     /** What really happened here, whatever the page was told. */
     books: () => ({
       origin: server.origin,
+      requests,
       charges: server.charges().map(({ body }) => JSON.parse(body).order),
       notes: [...notes.values()],
     }),
