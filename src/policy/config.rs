@@ -101,7 +101,11 @@ impl Config {
 
     pub fn endpoint(&self, key: &str, resolve: Resolve) -> Result<Endpoint, Mistake> {
         let root = self.root.clone().unwrap_or_else(|| Url::new(NO_ORIGIN.to_owned()));
-        Endpoint::parse(key, &|pattern| resolve(&root.join(pattern)))
+        let endpoint = Endpoint::parse(key, &|pattern| resolve(&root.join(pattern)))?;
+        if endpoint.has_foreign_param(key) {
+            return Err(Mistake::new("must write a parameter as :name, and a literal bracket percent-encoded"));
+        }
+        Ok(endpoint)
     }
 
     /// Each rule's key as written, with its endpoint.

@@ -27,9 +27,9 @@ impl Endpoint {
         let key = key.trim_ascii();
         let (methods, pattern) = split_methods(key);
         let pattern = if pattern == "*" { "/*" } else { pattern };
-        let is_method = |method: &String| !method.is_empty() && method.bytes().all(|byte| byte.is_ascii_alphabetic());
         let url = Some(pattern).filter(|pattern| pattern.starts_with('/') || is_absolute(pattern)).and_then(resolve);
-        let Some(url) = url.filter(|url| !url.path().is_empty() && methods.iter().all(is_method)) else {
+        let Some(url) = url.filter(|url| !url.path().is_empty() && methods.iter().all(|method| is_method(method)))
+        else {
             return Err(Mistake::expected("like '/path/:id', 'GET|HEAD /path/*' or 'https://host/path'"));
         };
         let fixed_part = url.resource_key().strip_suffix("/*").unwrap_or(url.resource());
@@ -50,6 +50,14 @@ impl Endpoint {
         })
     }
 
+    /// A parameter as OpenAPI, Next.js or Flask writes it. Percent-encoded in `key`, it is meant literally.
+    pub fn has_foreign_param(&self, key: &str) -> bool {
+        self.pattern.segments().map(decode).any(|segment| {
+            matches!(segment.as_bytes(), [b'{', .., b'}'] | [b'[', .., b']'] | [b'<', .., b'>'])
+                && key.contains(&*segment)
+        })
+    }
+
     pub fn is_wildcard(&self) -> bool {
         self.pattern.resource_key().ends_with('*')
     }
@@ -62,6 +70,11 @@ impl Endpoint {
     pub fn absolute_key(&self) -> String {
         [&self.methods.join("|"), " ", self.pattern.resource()].concat()
     }
+}
+
+/// Routers that take `ALL` or `ANY` mean every method by it. Here it would match nothing.
+fn is_method(word: &str) -> bool {
+    !matches!(word, "" | "ALL" | "ANY") && word.bytes().all(|byte| byte.is_ascii_alphabetic())
 }
 
 /// The pattern starts with the first word that cannot be a method.

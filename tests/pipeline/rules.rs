@@ -17,6 +17,16 @@ fn the_most_specific_rule_wins_in_whatever_order_they_are_written() {
 }
 
 #[test]
+fn brackets_are_taken_for_another_routers_parameter_unless_they_are_percent_encoded() {
+    for (segment, encoded) in [("{id}", "%7Bid%7D"), ("[id]", "%5Bid%5D"), ("<id>", "%3Cid%3E")] {
+        let refusal = Tab::new(&open(json!({})).0, json!({ "endpoints": { format!("/a/{segment}?b"): {} } }));
+        assert!(refusal.err().unwrap().contains("must write a parameter as :name"));
+        let key = format!("/a/{encoded}");
+        assert_eq!(dependency_under(&[&key], &format!("/a/{segment}")), key);
+    }
+}
+
+#[test]
 fn a_key_matches_however_it_is_spelt() {
     for key in
         ["get /café/:id", "GET   /caf%C3%A9/:id/", "post | Get /caf%c3%a9/:id", "https://SHOP.example:443/café/*"]
