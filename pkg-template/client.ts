@@ -35,7 +35,7 @@ export function assemble(load: Loader<CoreModule>, config?: ClientConfig): Clien
     }
   };
   const client = <Data>(input: RequestInfo | URL, init?: ResilientInit): Promise<ResilientResponse<Data>> =>
-    isOwnAttempt(input, init)
+    isOwnAttempt(input, init, config?.fetch)
       ? (earlierFetch(input, init) as Promise<ResilientResponse<Data>>)
       : call(input, init, false);
 

@@ -1,6 +1,6 @@
 import type { OutboxEvent } from './types.js';
 
-type Listener = (event: never) => void;
+type Listener = (event: never) => unknown;
 type Subscription = { type: string; listener: Listener };
 
 const TYPES: readonly OutboxEvent['type'][] = [
@@ -30,15 +30,20 @@ export class Listeners {
 
   readonly emit = (event: OutboxEvent): void => {
     for (const { type, listener } of [...this.#subscriptions]) {
-      try {
-        if (type === '*' || type === event.type) listener(event as never);
-      } catch (cause: unknown) {
-        console.error('resilient-fetch: a listener failed', cause);
-      }
+      if (type === '*' || type === event.type) void tell(listener, event);
     }
   };
 
   clear(): void {
     this.#subscriptions.clear();
+  }
+}
+
+/** Awaited, so that an async listener's failure is reported too. */
+async function tell(listener: Listener, event: OutboxEvent): Promise<void> {
+  try {
+    await listener(event as never);
+  } catch (cause: unknown) {
+    console.error('resilient-fetch: a listener failed', cause);
   }
 }

@@ -2,7 +2,7 @@
 
 use super::{
     face::{Face, Report},
-    promise::settle,
+    promise::{settle, when_settled},
     reply::{BrowserReply, Connection, is_response},
     value::{assign, stringify, to_js, type_error, unwrap, wrap},
 };
@@ -15,7 +15,7 @@ use crate::{
         value::Value,
     },
 };
-use js_sys::{Function, JSON};
+use js_sys::{Function, JSON, Promise};
 use wasm_bindgen::prelude::*;
 
 #[wasm_bindgen]
@@ -35,6 +35,8 @@ extern "C" {
     fn warn(message: &str) -> Result<(), JsValue>;
     #[wasm_bindgen(catch, js_namespace = console)]
     fn error(message: &str, cause: &JsValue) -> Result<(), JsValue>;
+    #[wasm_bindgen(catch, js_namespace = ["console", "error"], js_name = bind)]
+    fn bind_error(this: &JsValue, message: &str) -> Result<JsValue, JsValue>;
 }
 
 pub struct BrowserApp(pub Face);
@@ -60,9 +62,18 @@ async fn settled(returned: Result<JsValue, JsValue>) -> Result<JsValue, JsValue>
     if returned.is_object() { settle(&returned).await } else { Ok(returned) }
 }
 
+/// For what a callback returns that nobody awaits. Left unhandled, its rejection would end a Node process.
+fn report_rejection(returned: &JsValue) {
+    if returned.is_object()
+        && let Ok(report) = bind_error(&JsValue::UNDEFINED, "resilient-fetch: a callback's promise was rejected")
+    {
+        when_settled(&Promise::resolve(returned), &JsValue::UNDEFINED, &report);
+    }
+}
+
 impl App for BrowserApp {
     fn user(&self, source: &Value) -> Thrown<Option<String>> {
-        function(source).call0(&JsValue::UNDEFINED).and_then(|id| user_id(&id)).map_err(wrap)
+        function(source).call0(&JsValue::UNDEFINED).inspect(report_rejection).and_then(|id| user_id(&id)).map_err(wrap)
     }
 
     fn ask(&self, callback: &Value) -> Task<'static, Thrown<Value>> {
@@ -84,7 +95,7 @@ impl App for BrowserApp {
             outcome.set_status(reply.status());
             outcome.set_headers(&reply.headers);
         }
-        function(condition).call1(&JsValue::UNDEFINED, &outcome).map(wrap).map_err(wrap)
+        function(condition).call1(&JsValue::UNDEFINED, &outcome).inspect(report_rejection).map(wrap).map_err(wrap)
     }
 
     fn fall_back(&self, fallback: &Value, problem: &Problem, facts: &Facts, url: &Url) -> Task<'static, Thrown<Offer>> {
@@ -118,7 +129,7 @@ impl App for BrowserApp {
     fn notify(&self, listeners: &[Value], subject: &Subject, event: &Event) {
         let event = assign(&to_js(subject), &to_js(event)).unwrap_or_default();
         for listener in listeners {
-            if let Err(cause) = function(listener).call1(&JsValue::UNDEFINED, &event) {
+            if let Err(cause) = function(listener).call1(&JsValue::UNDEFINED, &event).inspect(report_rejection) {
                 self.warn("a listener failed", Some(&wrap(cause)));
             }
         }

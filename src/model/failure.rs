@@ -35,6 +35,10 @@ pub enum Failure {
 #[derive(Clone, Copy, PartialEq)]
 pub enum TimeLimit {
     Total,
+    /// The total, while `auth.token()` was pending.
+    Token,
+    /// The total, while the schema was pending.
+    Schema,
     Attempt,
     Idle,
 }
@@ -110,6 +114,8 @@ impl Failure {
             Self::Timeout(limit, after) => {
                 let (what, option) = match limit {
                     TimeLimit::Total => ("timed out after ", " (timeout.total)"),
+                    TimeLimit::Token => ("timed out after ", " while waiting for auth.token() (timeout.total)"),
+                    TimeLimit::Schema => ("timed out after ", " while waiting for its schema (timeout.total)"),
                     TimeLimit::Attempt => ("got no response within ", " (timeout.attempt)"),
                     TimeLimit::Idle => ("stalled in its body for ", " (timeout.idle)"),
                 };

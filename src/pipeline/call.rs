@@ -5,7 +5,7 @@ use crate::{
     host::{Clock, Request, Upload},
     model::{
         event::{Event, Subject},
-        failure::{Facts, Failure},
+        failure::{Facts, Failure, TimeLimit},
         options::{Mistake, Policy},
         time::Millis,
         value::Value,
@@ -63,6 +63,8 @@ pub(super) struct Progress {
     pub upload_size: Cell<f64>,
     /// Set once an attempt has timed out under the default limit.
     pub is_slow: Cell<bool>,
+    /// Names the app's callback that has yet to settle.
+    pub awaited: Cell<Option<TimeLimit>>,
     /// The result to fall back on, if the attempt meant to replace it is never sent.
     pub previous: Cell<Option<Attempted>>,
     /// The call whose request this one shares.
@@ -76,6 +78,14 @@ pub(super) struct Progress {
     pub replaced: Signal,
     /// A newer write to the same URL came.
     pub superseded: Signal,
+}
+
+struct Awaited<'a>(&'a Progress);
+
+impl Drop for Awaited<'_> {
+    fn drop(&mut self) {
+        self.0.awaited.set(None);
+    }
 }
 
 impl Call {
@@ -161,6 +171,22 @@ impl Call {
     pub(super) fn fail_offline(&self, failure: &Failure) {
         self.progress.offline_failure.get_or_init(|| failure.clone());
         self.progress.failed_offline.fire();
+    }
+
+    /// Awaits a callback of the app, which is named if the call times out first.
+    pub(super) async fn waiting_for<T>(&self, name: TimeLimit, callback: impl Future<Output = T>) -> T {
+        self.progress.awaited.set(Some(name));
+        let _awaited = Awaited(&self.progress);
+        callback.await
+    }
+
+    /// The last answer stands in for an attempt that was never sent. That must not hide a fault in `auth.token()`.
+    pub(super) fn previous_or(&self, failure: Failure) -> Attempted {
+        let Some(previous) = self.progress.previous.take() else { return Err(failure) };
+        if matches!(failure, Failure::Token(_) | Failure::Timeout(TimeLimit::Token, _)) {
+            self.client.host.app.warn(&failure.message(&self.facts()), failure.cause());
+        }
+        previous
     }
 
     pub(super) fn stretched(&self, limit: Timeout) -> Millis {

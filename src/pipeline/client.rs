@@ -33,6 +33,7 @@ pub struct Client {
     pub(super) peers: RefCell<Option<Rc<dyn Peers>>>,
     pub(super) copies: RefCell<Rc<Copies>>,
     pub(super) sign_ins: RefCell<SignIns>,
+    pub(super) is_asking_user: Cell<bool>,
     pub(super) refresher: Refresher,
     pub(super) flights: RefCell<Table<Rc<Flight>>>,
     /// The newest call to each endpoint that has `latest`.
@@ -57,6 +58,7 @@ impl Client {
             peers: RefCell::default(),
             copies: RefCell::default(),
             sign_ins: RefCell::new(SignIns::new(host.clock.wall())),
+            is_asking_user: Cell::new(false),
             refresher: Refresher::default(),
             flights: RefCell::default(),
             latest_calls: RefCell::default(),

@@ -25,8 +25,7 @@ pub async fn fingerprint(call: &Call, likeness: Likeness<'_>) -> Option<Digest> 
     }
     let token = if likeness.by_token && auth::applies(call) {
         // Under the next user's token, this call would find or leave that user's copy.
-        call.user_is_current().then_some(())?;
-        auth::ask_token(&call.client, &call.config).await.ok()?
+        Box::pin(auth::own_token(call)).await.ok()?
     } else {
         None
     };

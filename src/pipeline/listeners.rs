@@ -10,10 +10,14 @@ use crate::{
 };
 use std::cell::{Cell, RefCell};
 
+/// A listener may cause an event that it then hears. Without end, that would overflow the stack and crash the core.
+const DEEPEST_NESTING: u8 = 8;
+
 #[derive(Default)]
 pub struct Listeners {
     subscriptions: RefCell<Vec<Subscription>>,
     last_id: Cell<u32>,
+    depth: Cell<u8>,
 }
 
 struct Subscription {
@@ -61,8 +65,12 @@ impl Listeners {
 
     pub fn notify(&self, app: &dyn App, subject: &Subject, event: &Event) {
         let listeners = self.of(subject.kind);
-        if !listeners.is_empty() {
+        if self.depth.get() == DEEPEST_NESTING {
+            app.warn("a listener keeps causing the events that it hears, so one was dropped", None);
+        } else if !listeners.is_empty() {
+            self.depth.set(self.depth.get() + 1);
             app.notify(&listeners, subject, event);
+            self.depth.set(self.depth.get() - 1);
         }
     }
 }

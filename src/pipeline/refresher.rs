@@ -1,6 +1,9 @@
 //! Runs the app's `refresh()` once for all the calls that saw a 401, and in one tab at a time.
 
-use super::{Call, Client, stages::auth::ask_token};
+use super::{
+    Call, Client,
+    stages::auth::{ask_token, own_token},
+};
 use crate::{
     model::{
         failure::Failure,
@@ -56,7 +59,7 @@ impl Refresher {
 
     pub async fn fetch_token(&self, call: &Call) -> Result<Option<String>, Failure> {
         call.credentials.rounds_done.set(self.rounds_done.get());
-        let token = ask_token(&call.client, &call.config).await?;
+        let token = own_token(call).await?;
         call.credentials.token.replace(token.clone());
         Ok(token)
     }

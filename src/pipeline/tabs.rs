@@ -65,10 +65,16 @@ impl Client {
 
     /// Asks the app who is signed in, and tells the other tabs if that has changed.
     pub(super) fn current_user(&self, config: &Config) -> Option<String> {
-        let user = self.host.app.user(config.user.as_ref()?).unwrap_or_else(|cause| {
+        let source = config.user.as_ref()?;
+        // A `user()` that makes a call would otherwise be asked again for it, until the stack overflows.
+        if self.is_asking_user.replace(true) {
+            return self.sign_ins.borrow().last_seen();
+        }
+        let user = self.host.app.user(source).unwrap_or_else(|cause| {
             self.host.app.warn("user() failed, so nobody counts as signed in", Some(&cause));
             None
         });
+        self.is_asking_user.set(false);
         let news = self.sign_ins.borrow_mut().observe(user.as_deref(), self.host.clock.wall());
         self.share(news.map(|SignIn { user, at }| Message::SignedIn { user, at }));
         user

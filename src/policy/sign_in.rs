@@ -18,6 +18,7 @@ pub struct SignIns {
     newest: Option<SignIn>,
     /// Goes up whenever another tab reports a user other than the last one known.
     changes_heard: u32,
+    changes_seen: u32,
 }
 
 pub fn user_hash(id: &str) -> String {
@@ -26,7 +27,7 @@ pub fn user_hash(id: &str) -> String {
 
 impl SignIns {
     pub fn new(created_at: EpochMillis) -> Self {
-        Self { last_without_user: created_at, own_id: None, own: None, newest: None, changes_heard: 0 }
+        Self { last_without_user: created_at, own_id: None, own: None, newest: None, changes_heard: 0, changes_seen: 0 }
     }
 
     /// Notes what `user()` said. Returns a sign-in if that is news to the other tabs.
@@ -42,6 +43,7 @@ impl SignIns {
         let at = if self.own.is_none() { self.last_without_user } else { wall };
         let own = SignIn { user: id.map(user_hash).unwrap_or_default(), at };
         self.own_id = id.map(str::to_owned);
+        self.changes_seen = self.changes_seen.wrapping_add(1);
         self.own = Some(own.clone());
         let is_news = !is_catching_up && self.is_newest(&own, wall);
         is_news.then(|| self.newest.insert(own).clone())
@@ -63,6 +65,15 @@ impl SignIns {
 
     pub fn changes_heard(&self) -> u32 {
         self.changes_heard
+    }
+
+    /// Goes up with every change of user, in this tab or another.
+    pub fn changes(&self) -> u32 {
+        self.changes_heard.wrapping_add(self.changes_seen)
+    }
+
+    pub fn last_seen(&self) -> Option<String> {
+        self.own_id.clone()
     }
 
     pub fn newest(&self) -> Option<&SignIn> {

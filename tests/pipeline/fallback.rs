@@ -39,7 +39,7 @@ fn a_list_is_tried_in_order_and_each_has_three_seconds() {
     tab.define_async("fn:hang", |_| pending());
     let answer = tab.fetch("/a");
     assert_eq!((answer.data, answer.took), (json!(7), 6020.0));
-    assert_eq!(tab.warnings(), ["a fallback function failed"]);
+    assert_eq!(tab.warnings(), ["a fallback function failed", "a fallback did not finish within 3 s"]);
     world.assert_at_rest();
 }
 

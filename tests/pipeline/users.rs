@@ -119,3 +119,56 @@ fn a_call_never_leaves_with_the_token_of_a_user_who_came_and_went() {
     tab.sign_in("ann");
     assert_eq!((&*call.end().gist, world.server.count()), ("user-changed", 0));
 }
+
+/// A `token()` that looks at the account half way through its second.
+fn with_late_token(world: &Rc<World>, tab: &Tab) {
+    let (user, timeline) = (tab.user.clone(), world.timeline.clone());
+    tab.configure(json!({ "user": "fn:user", "auth": { "token": "fn:late" } }));
+    tab.define_async("fn:late", move |_| {
+        let (user, timeline) = (user.clone(), timeline.clone());
+        async move {
+            timeline.sleep(500.0).await;
+            let token = user.borrow().clone();
+            timeline.sleep(500.0).await;
+            Ok(token)
+        }
+    });
+}
+
+fn visit(world: &World, tab: &Tab, visitor: &str) {
+    world.wait(350.0);
+    tab.sign_in(visitor);
+    world.wait(300.0);
+    tab.sign_in("ann");
+    world.wait(350.0);
+}
+
+#[test]
+fn a_token_is_asked_for_again_if_the_user_went_and_came_back_while_it_was_pending() {
+    let (world, tab) = ann();
+    with_late_token(&world, &tab);
+    let call = tab.start("POST /pay");
+    visit(&world, &tab, "bob");
+    assert_eq!(call.end(), "200");
+    assert_eq!(world.server.headers("authorization"), ["Bearer ann"]);
+
+    let call = tab.start("POST /pay");
+    visit(&world, &tab, "bob");
+    visit(&world, &tab, "eve");
+    assert_eq!((&*call.end().gist, world.server.count()), ("user-changed", 1));
+    assert_eq!(tab.heard("refused", "code"), ["user-changed"]);
+}
+
+#[test]
+fn a_copy_is_not_found_by_the_token_of_a_user_who_came_and_went() {
+    let (world, tab) = ann();
+    let read = ask("/feed").policy(json!({ "stale": { "scope": "public", "freshFor": "1h" } }));
+    with_late_token(&world, &tab);
+    tab.sign_in("bob");
+    tab.fetch(read.clone());
+    tab.sign_in("ann");
+    let call = tab.start(read);
+    visit(&world, &tab, "bob");
+    assert_eq!(call.end(), "200");
+    assert_eq!(world.server.headers("authorization"), ["Bearer bob", "Bearer ann"]);
+}

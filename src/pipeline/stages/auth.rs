@@ -2,13 +2,21 @@
 
 use super::refuse;
 use crate::{
-    model::{failure::Failure, value::Shape},
+    model::{
+        failure::{Failure, TimeLimit},
+        time::Millis,
+        value::Shape,
+    },
     pipeline::{
         Call, Client,
         answer::{Attempted, status_of},
     },
     policy::config::Config,
 };
+use futures_lite::future::{or, pending};
+
+/// Nothing tells of a change of user, and nobody signs in twice within this time.
+const ASK_USER_EVERY: Millis = 200.0;
 
 pub async fn auth<F: Future<Output = Attempted>>(call: &Call, next: impl Fn() -> F) -> Attempted {
     let mut refresh = call.config.refresh.as_ref();
@@ -36,11 +44,35 @@ pub async fn token(call: &Call) -> Result<Option<String>, Failure> {
     if (call.config.token.is_none() && call.config.refresh.is_none()) || !applies(call) {
         return Ok(None);
     }
-    // The token would be someone else's, and the call's own user may be back by the time it arrives.
-    if !call.user_is_current() {
-        return Err(refuse(call, Failure::UserChanged));
+    match Box::pin(call.client.refresher.fetch_token(call)).await {
+        Err(Failure::UserChanged) => Err(refuse(call, Failure::UserChanged)),
+        token => token,
     }
-    Box::pin(call.client.refresher.fetch_token(call)).await
+}
+
+/// `token()` may look at the account at any moment until it settles. So if the user goes and comes back meanwhile,
+/// it may give someone else's token, and is asked once more.
+pub async fn own_token(call: &Call) -> Result<Option<String>, Failure> {
+    let changes = || call.client.sign_ins.borrow().changes();
+    for _ in 0..2 {
+        if !call.user_is_current() {
+            break;
+        }
+        let (before, asking) = (changes(), or(ask_token(&call.client, &call.config), watch_user(call)));
+        let token = call.waiting_for(TimeLimit::Token, asking).await?;
+        if call.user_is_current() && changes() == before {
+            return Ok(token);
+        }
+    }
+    Err(Failure::UserChanged)
+}
+
+async fn watch_user<T>(call: &Call) -> T {
+    while call.config.user.is_some() {
+        call.clock().sleep_until(call.now() + ASK_USER_EVERY).await;
+        call.user_is_current();
+    }
+    pending().await
 }
 
 pub async fn ask_token(client: &Client, config: &Config) -> Result<Option<String>, Failure> {

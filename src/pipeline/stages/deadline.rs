@@ -21,13 +21,13 @@ pub async fn deadline<F: Future<Output = Attempted>>(call: &Call, next: impl FnO
             by(call.clock(), call.deadline(), Box::pin(measure_upload(call))).await;
         }
         until(call.clock(), &|| call.deadline()).await;
-        call.progress.previous.take().unwrap_or(Err(timeout(call)))
+        call.previous_or(timeout(call))
     };
     or(next(), expiry).await
 }
 
 pub fn timeout(call: &Call) -> Failure {
-    Failure::Timeout(TimeLimit::Total, call.stretched(call.plan.total))
+    Failure::Timeout(call.progress.awaited.get().unwrap_or(TimeLimit::Total), call.stretched(call.plan.total))
 }
 
 async fn measure_upload(call: &Call) {

@@ -17,7 +17,12 @@ pub async fn fall_back(call: &Call, problem: &Problem) -> Option<Answer> {
         }
         let answer = match fallback {
             Fallback::Url(reference) => fetch(call, reference).await,
-            _ => by(call.clock(), call.now() + FALLBACK_TIME, Box::pin(make(call, fallback, problem))).await.flatten(),
+            _ => by(call.clock(), call.now() + FALLBACK_TIME, Box::pin(make(call, fallback, problem)))
+                .await
+                .unwrap_or_else(|| {
+                    call.client.host.app.warn("a fallback did not finish within 3 s", None);
+                    None
+                }),
         };
         if answer.is_some() && call.user_is_current() {
             return answer;
@@ -32,7 +37,8 @@ async fn make(call: &Call, fallback: &Fallback, problem: &Problem) -> Option<Ans
         Fallback::Function(function) => from_function(call, function, problem).await?,
         _ => Content::from_body(call, &Head::bare(204), &call.client.host.platform.encode(""))?,
     };
-    check_schema(call, &mut content).await.ok()?;
+    let checked = check_schema(call, &mut content).await;
+    checked.inspect_err(|failure| call.client.host.app.warn("a fallback fails the schema", failure.cause())).ok()?;
     Some(Answer::fresh(call, content, Source::Fallback))
 }
 

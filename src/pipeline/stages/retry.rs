@@ -5,6 +5,7 @@ use crate::{
         event::Event,
         failure::{Failure, Outcome},
         time::Millis,
+        value::Shape,
     },
     pipeline::{
         Call,
@@ -44,7 +45,13 @@ pub fn could_follow(call: &Call) -> bool {
 
 /// What the server last said tells the caller more than why the retry never left.
 fn after_refusal(call: &Call, refusal: Attempted) -> Attempted {
-    call.progress.previous.take().filter(|_| !matches!(refusal, Err(Failure::UserChanged))).unwrap_or(refusal)
+    match refusal {
+        Err(failure) if !matches!(failure, Failure::UserChanged) => call.previous_or(failure),
+        refusal => {
+            call.progress.previous.take();
+            refusal
+        }
+    }
 }
 
 struct Wait {
@@ -89,7 +96,13 @@ fn ask_app(call: &Call, failure: &Failure, result: &Attempted) -> Option<bool> {
     let app = &call.client.host.app;
     let reply = result.as_ref().ok().map(|content| &*content.reply);
     let verdict = app.should_retry(call.plan.retry.when.as_ref()?, call.ledger().attempts(), failure, reply);
-    verdict.inspect_err(|cause| app.warn("retry.when() failed, so the default applies", Some(cause))).ok()?.flag()
+    match verdict.as_ref().map(|verdict| verdict.shape()) {
+        Ok(Shape::Bool(is_wanted)) => return Some(is_wanted),
+        Ok(Shape::Undefined | Shape::Null) => {}
+        Ok(_) => app.warn("retry.when() must give true, false or nothing at once, so the default applies", None),
+        Err(cause) => app.warn("retry.when() failed, so the default applies", Some(cause)),
+    }
+    None
 }
 
 fn plan_wait(call: &Call, failure: &Failure) -> Option<Wait> {

@@ -1,7 +1,7 @@
 //! Checks that an answer is fit for this caller. It comes after coalescing, since callers' schemas differ.
 
 use crate::{
-    model::failure::Failure,
+    model::failure::{Failure, TimeLimit},
     pipeline::{
         Call, Mode,
         answer::{Attempted, Content},
@@ -21,7 +21,8 @@ pub async fn validate<F: Future<Output = Attempted>>(call: &Call, next: impl FnO
 /// Replaces the data with the schema's output.
 pub async fn check_schema(call: &Call, content: &mut Content) -> Result<(), Failure> {
     if let (Mode::Json { schema: Some(schema) }, Some(parsed)) = (&call.mode, &mut content.parsed) {
-        parsed.data = call.client.host.app.validate(schema, &parsed.data).await.map_err(Failure::Schema)?;
+        let checking = call.client.host.app.validate(schema, &parsed.data);
+        parsed.data = call.waiting_for(TimeLimit::Schema, checking).await.map_err(Failure::Schema)?;
     }
     Ok(())
 }
