@@ -1,4 +1,4 @@
-//! Stands in for the client: it may queue a call, retries it once at most, and asks the guard before each request.
+//! Stands in for the client: it may queue or refuse a call, retries it once at most, and asks the guard each time.
 
 use crate::{json::json_of, server::Step, tab::Handle};
 use resilient_fetch::{
@@ -68,6 +68,10 @@ impl Courier for Handle {
             loop {
                 let queueing = device.chance(device.hostility.get() / 2.0).then(|| 3.0 * SECOND * device.random());
                 device.timeline.sleep(self.next_queueing.take().or(queueing).unwrap_or(0.0)).await;
+                if device.chance(device.hostility.get() / 4.0) {
+                    let retry_after = Some(SECOND * device.random());
+                    return Report::Failed { code: "circuit-open".to_owned(), retry_after, outcome: ledger.outcome() };
+                }
                 if !may_leave() {
                     return Report::Interrupted;
                 }

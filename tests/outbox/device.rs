@@ -3,7 +3,10 @@
 use crate::{server::Server, store::Disk, tab::Window, timeline::Timeline};
 use resilient_fetch::{
     host::Lock,
-    model::time::{EpochMillis, Millis},
+    model::{
+        outbox::Change,
+        time::{EpochMillis, Millis},
+    },
     wait::Signal,
 };
 use std::{
@@ -11,6 +14,8 @@ use std::{
     collections::HashSet,
     rc::{Rc, Weak},
 };
+
+pub const FIRST_WALL_TIME: EpochMillis = 1.8e12;
 
 #[derive(Default)]
 pub struct Device {
@@ -23,11 +28,13 @@ pub struct Device {
     pub lacks_locks: Cell<bool>,
     pub message_loss: Cell<f64>,
     pub message_delay: Cell<Millis>,
-    /// The share of requests that meet a fault, and of calls that the client queues or retries.
+    /// The share of requests that meet a fault, and of calls that the client queues, refuses or retries.
     pub hostility: Cell<f64>,
     /// Time for which the monotonic clock stood still.
     pub slept: Cell<Millis>,
     pub clock_error: Cell<Millis>,
+    /// Each event that a tab gave its app: when, and to which user.
+    pub announced: RefCell<Vec<(Millis, &'static str, Change)>>,
     pub windows: RefCell<Vec<Weak<Window>>>,
     locks: RefCell<HashSet<String>>,
     lock_freed: Signal,
@@ -57,7 +64,7 @@ impl Device {
     }
 
     pub fn wall(&self) -> EpochMillis {
-        (1.8e12 + self.true_time() + self.clock_error.get()).floor()
+        (FIRST_WALL_TIME + self.true_time() + self.clock_error.get()).floor()
     }
 
     pub fn wait(&self, length: Millis) {

@@ -6,6 +6,9 @@
 #[path = "../simulator/json.rs"]
 mod json;
 #[allow(dead_code)]
+#[path = "../pipeline/seeds.rs"]
+mod seeds;
+#[allow(dead_code)]
 #[path = "../simulator/timeline.rs"]
 mod timeline;
 
@@ -17,5 +20,6 @@ mod tab;
 
 mod answers;
 mod broken_storage;
+mod limits;
 mod takeover;
 mod turmoil;

@@ -27,6 +27,8 @@ use std::{
     task::{Poll, Waker},
 };
 
+type Hear = Rc<dyn Fn(Tidings)>;
+
 pub struct Window {
     pub device: Rc<Device>,
     pub user: Cell<&'static str>,
@@ -38,7 +40,7 @@ pub struct Window {
     /// While it is frozen, the tasks that wanted to run.
     frozen: RefCell<Option<Vec<Waker>>>,
     is_connected: Cell<bool>,
-    hear: RefCell<Option<Rc<dyn Fn(Tidings)>>>,
+    hear: RefCell<Option<Hear>>,
 }
 
 #[derive(Clone)]
@@ -51,6 +53,10 @@ pub struct Tab {
 
 impl Tab {
     pub fn open(device: &Rc<Device>) -> Self {
+        Self::with_options(device, json!({}))
+    }
+
+    pub fn with_options(device: &Rc<Device>, options: Json) -> Self {
         let window = Handle(Rc::new(Window {
             device: device.clone(),
             user: device.cookie.clone(),
@@ -69,7 +75,7 @@ impl Tab {
             courier: Box::new(window.clone()),
             page: Box::new(window.clone()),
         };
-        let outbox = Outbox::new(host, Settings::read(&value(json!({})), true).unwrap());
+        let outbox = Outbox::new(host, Settings::read(&value(options), true).unwrap());
         outbox.start();
         Self { window, outbox }
     }
@@ -207,13 +213,14 @@ impl Page for Handle {
         self.device.is_offline.get()
     }
 
-    fn join(&self, hear: Rc<dyn Fn(Tidings)>) -> Box<dyn Tabs> {
+    fn join(&self, hear: Hear) -> Box<dyn Tabs> {
         self.hear.replace(Some(hear));
         Box::new(self.clone())
     }
 
     fn announce(&self, change: &Change) {
         self.changes.borrow_mut().push(change.kind);
+        self.device.announced.borrow_mut().push((self.device.true_time(), self.user.get(), change.clone()));
     }
 
     fn announce_fault(&self, fault: StorageFault) {

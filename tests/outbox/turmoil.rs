@@ -1,6 +1,10 @@
-//! Seeded runs in which everything goes wrong at once. `SEED` picks one run, and `SEEDS` says how many to make.
+//! Seeded runs in which everything goes wrong at once. `SEEDS` says how many, and `FIRST_SEED` where they start.
 
-use crate::{device::Device, tab::Tab};
+use crate::{
+    device::{Device, FIRST_WALL_TIME},
+    seeds::for_each_seed,
+    tab::Tab,
+};
 use resilient_fetch::{
     host::{
         Clock,
@@ -9,15 +13,12 @@ use resilient_fetch::{
     model::{
         copy::StorageFault,
         failure::Outcome,
-        outbox::{OutboxError, State},
+        outbox::{Change, ChangeKind, OutboxError, State},
         time::{HOUR, MINUTE, SECOND},
     },
 };
-use std::{
-    cell::RefCell,
-    panic::{AssertUnwindSafe, catch_unwind},
-    rc::Rc,
-};
+use serde_json::json;
+use std::{cell::RefCell, rc::Rc};
 
 const USERS: [&str; 2] = ["ann", "bob"];
 
@@ -44,11 +45,7 @@ struct Run {
 
 #[test]
 fn no_entry_is_lost_repeated_reordered_or_sent_as_another_user() {
-    let number = |name| std::env::var(name).ok().map(|text| text.parse::<u64>().unwrap());
-    let seeds = number("SEED").map_or(0..number("SEEDS").unwrap_or(1000), |seed| seed..seed + 1);
-    for seed in seeds {
-        assert!(catch_unwind(AssertUnwindSafe(|| run(seed))).is_ok(), "it failed with SEED={seed}");
-    }
+    for_each_seed(1000, run);
 }
 
 fn run(seed: u64) {
@@ -65,14 +62,22 @@ fn run(seed: u64) {
     }
     run.recover();
     run.check();
+    run.check_events();
     run.tabs.iter().for_each(|(_, tab)| tab.outbox.close());
     run.device.assert_at_rest();
+    assert!(run.tabs.iter().all(|(_, tab)| Rc::strong_count(&tab.outbox) == 1), "something holds a closed outbox");
 }
 
 impl Run {
     fn open(&mut self) {
-        let number = self.device.windows.borrow().len();
-        self.tabs.push((number, Tab::open(&self.device)));
+        let (device, number) = (&self.device, self.device.windows.borrow().len());
+        let options = json!({
+            "baseDelay": device.pick(&[50, 1000, 1000]),
+            "maxDelay": device.pick(&["5s", "1m"]),
+            "keyLifetime": device.pick(&["20s", "1h", "24h", "24h"]),
+            "maxEntries": device.pick(&[8, 50_000, 50_000]),
+        });
+        self.tabs.push((number, Tab::with_options(device, options)));
     }
 
     fn act(&mut self) {
@@ -81,7 +86,7 @@ impl Run {
             self.open();
         }
         let at = device.rng.borrow_mut().usize(..self.tabs.len());
-        let (tab, action) = (&self.tabs[at].1, device.rng.borrow_mut().u32(..40));
+        let (tab, action) = (&self.tabs[at].1, device.rng.borrow_mut().u32(..42));
         let outbox = tab.outbox.clone();
         match action {
             0..12 => (0..device.pick(&[1, 1, 2, 9])).for_each(|_| self.add(at)),
@@ -111,6 +116,12 @@ impl Run {
             35 => tab.spawn(Box::pin(async move { drop(outbox.flush().await) })),
             36..38 => self.remove(tab),
             38 => self.retry(tab),
+            39..41 => self.list(tab),
+            41 => {
+                let (_, tab) = self.tabs.remove(at);
+                tab.thaw();
+                tab.outbox.close();
+            }
             _ => {}
         }
     }
@@ -138,6 +149,22 @@ impl Run {
         tab.spawn(Box::pin(async move {
             if let Ok(Some(entry)) = outbox.remove(&id).await {
                 writes.borrow_mut()[index].removed_as = Some(entry.outcome());
+            }
+        }));
+    }
+
+    fn list(&self, tab: &Tab) {
+        let (writes, outbox, window) = (self.writes.clone(), tab.outbox.clone(), (**tab).clone());
+        tab.spawn(Box::pin(async move {
+            let sent_before = window.device.server.requests.borrow().len();
+            for entry in outbox.list().await.unwrap_or_default() {
+                let writes = writes.borrow();
+                let Some(Told { body, .. }) = writes.iter().find(|told| told.id.as_ref() == Some(&entry.id)) else {
+                    continue;
+                };
+                assert!(body.starts_with(window.user.get()), "{body} was listed for another user");
+                let was_sent = window.device.server.requests.borrow()[..sent_before].iter().any(|(_, own)| own == body);
+                assert!(!was_sent || entry.outcome() != Outcome::NotSent, "{body} was sent, and is listed as not sent");
             }
         }));
     }
@@ -178,6 +205,21 @@ impl Run {
                 tab.thaw();
             }
             device.wait(2.0 * MINUTE);
+        }
+    }
+
+    fn check_events(&self) {
+        let (writes, requests) = (self.writes.borrow(), self.device.server.requests.borrow());
+        for (at, user, Change { kind, entry, .. }) in self.device.announced.borrow().iter() {
+            let Some(Told { body, .. }) = writes.iter().find(|told| told.id.as_ref() == Some(&entry.id)) else {
+                continue;
+            };
+            assert!(body.starts_with(user), "{user} heard of {body}");
+            let status = entry.problem.as_ref().and_then(|problem| problem.status);
+            if *kind == ChangeKind::Postponed && status == Some(429) && !self.has_wrong_clock {
+                let pause = *at..entry.wait.unwrap().since - FIRST_WALL_TIME + 2.0 * SECOND;
+                assert!(!requests.iter().any(|(at, own)| own == body && pause.contains(at)), "{body} broke a pause");
+            }
         }
     }
 

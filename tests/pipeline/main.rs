@@ -17,6 +17,7 @@ mod crowd;
 mod events;
 mod fallback;
 mod hedge;
+mod limits;
 mod newer_calls;
 mod offline;
 mod options;

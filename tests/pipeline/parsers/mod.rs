@@ -5,6 +5,7 @@ mod options;
 mod patterns;
 mod rate_limit_headers;
 mod records;
+mod samples;
 
 use crate::{prelude::*, seeds::pick};
 use fastrand::Rng;

@@ -1,20 +1,5 @@
-use super::{damage, for_each_rng};
+use super::{damage, for_each_rng, samples::every_option};
 use crate::prelude::*;
-
-fn every_option() -> Json {
-    json!({
-        "dependency": "api", "read": true, "idempotent": true, "coalesce": true, "latest": true, "auth": true,
-        "timeout": { "total": "5s", "attempt": 500, "idle": 500 },
-        "retry": { "attempts": 3, "baseDelay": 5, "maxDelay": 50, "jitter": 0.1, "budget": true, "statuses": [503] },
-        "idempotencyKey": { "header": "X-Key", "quoted": true },
-        "breaker": { "failures": 2, "failureRate": 0.5, "minCalls": 2, "window": 900, "coolDown": 9, "maxCoolDown": 90 },
-        "bulkhead": { "limit": 2, "queue": 2 },
-        "rateLimit": { "calls": 2, "per": 50 },
-        "hedge": { "after": 5 },
-        "stale": { "scope": "public", "maxAge": "1h", "freshFor": 5, "after": 50, "storage": "memory" },
-        "fallback": [{ "url": "/spare" }, { "json": 1 }, "discard"],
-    })
-}
 
 #[test]
 fn a_damaged_policy_is_refused_with_the_path_of_the_damage_or_else_works() {

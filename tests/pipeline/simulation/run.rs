@@ -26,6 +26,8 @@ pub struct Run {
     routes_in_use: usize,
     server_faults: Rc<Cell<f64>>,
     app_faults: Rc<Cell<f64>>,
+    /// No client can know of a user who comes and goes in an instant, so these runs have none who does.
+    callbacks_look_late: bool,
     story: Vec<String>,
 }
 
@@ -33,6 +35,7 @@ pub struct Visitor {
     pub tab: Tab,
     pub is_killed: bool,
     pub is_closed: bool,
+    is_isolating: bool,
     configuration: Json,
 }
 
@@ -59,6 +62,7 @@ impl Run {
             routes_in_use: pick(&mut rng, &[1, 1, 2, ROUTES.len()]),
             server_faults: Rc::new(Cell::new(rng.f64())),
             app_faults: Rc::new(Cell::new(pick(&mut rng, &[0.0, 0.1, 0.5]))),
+            callbacks_look_late: rng.bool(),
             story: Vec::new(),
             rng,
         };
@@ -87,6 +91,9 @@ impl Run {
         self.app_faults.set(0.0);
         self.world.is_offline.set(false);
         self.world.channel.loss.set(1.0);
+        for visitor in self.tabs.iter().filter(|visitor| visitor.is_open() && visitor.is_isolating) {
+            visitor.tab.client.reset("/a");
+        }
         self.world.wait(10.0 * MINUTE);
         let alone = json!({ "bulkhead": { "limit": 1, "queue": 0 }, "stale": false, "hedge": false });
         for Visitor { tab, .. } in self.tabs.iter().filter(|visitor| visitor.is_open()) {
@@ -124,9 +131,9 @@ impl Run {
         let configuration = configuration(&mut self.rng, &self.limits);
         let tab = self.world.tab(configuration.clone());
         tab.sign_in("ann");
-        define_callbacks(&tab, &self.app_faults);
+        define_callbacks(&tab, &self.app_faults, self.callbacks_look_late);
         self.tell(self.tabs.len(), "opens".to_owned());
-        self.tabs.push(Visitor { tab, is_killed: false, is_closed: false, configuration });
+        self.tabs.push(Visitor { tab, is_killed: false, is_closed: false, is_isolating: false, configuration });
     }
 
     fn call(&mut self, number: usize) -> String {
@@ -158,6 +165,7 @@ impl Run {
             }
             0..10 => {
                 visitor.tab.sign_in(pick(rng, &[Some("ann"), Some("bob"), None]));
+                self.world.wait(if self.callbacks_look_late { 210.0 } else { 0.0 });
                 return format!("signs in {}", visitor.tab.user.borrow());
             }
             10..13 => {
@@ -173,6 +181,11 @@ impl Run {
             15 => {
                 visitor.tab.forget(pick(rng, &["ann", "bob"]));
                 "forgets a user"
+            }
+            16 if rng.bool() => {
+                visitor.tab.client.isolate("/a");
+                visitor.is_isolating = true;
+                "isolates a breaker"
             }
             16 => {
                 visitor.tab.client.reset("/a");
