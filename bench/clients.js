@@ -3,12 +3,13 @@ import { build } from 'esbuild';
 
 export const OURS = 'resilient-fetch';
 export const FAULT_PEERS = ['ky', 'ky-cockatiel', 'ffetch', 'axios-retry-cache'];
-export const ALL_CLIENTS = [OURS, 'fetch', 'ofetch', 'cockatiel', ...FAULT_PEERS];
 
-/** A file in `clients/` as an app would ship it: bundled for the browser and minified. */
+/** A file in `clients/` as an app would ship it, bundled and minified. `file/entry` swaps in that entry point. */
 export async function bundleClient(client) {
+  const [file, entry] = client.split('/');
   const { outputFiles } = await build({
-    entryPoints: [join(import.meta.dirname, 'clients', `${client}.js`)],
+    entryPoints: [join(import.meta.dirname, 'clients', `${file}.js`)],
+    alias: entry ? { [file]: client } : {},
     bundle: true,
     minify: true,
     format: 'esm',

@@ -1,7 +1,8 @@
 import { ScriptError } from '../scripts/shell.js';
-import { ALL_CLIENTS } from './clients.js';
+import { engineName } from '../tests/support/engines.js';
 import { FAULTS, PARTS } from './parts.js';
 
+const ALL_CLIENTS = [...new Set(Object.values(PARTS).flatMap(({ clients }) => clients))];
 const MAY_BE_ZERO = ['failing', 'hung', 'latency', 'rules', 'seed', 'slow'];
 
 export const flags = (parameters) =>
@@ -10,9 +11,9 @@ export const flags = (parameters) =>
     .join(' ');
 
 export const usage = [
-  'npm run bench -- [PART...] [--PARAMETER=NUMBER...] [--clients=NAME,...]\n',
+  '[BROWSER=firefox] npm run bench -- [PART...] [--PARAMETER=NUMBER...] [--clients=NAME,...]\n',
   ...Object.entries(PARTS).map(([name, { parameters }]) => `  ${name.padEnd(11)} ${flags(parameters)}`),
-  '  faults      all but size, cost and outbox',
+  `  faults      ${Object.keys(FAULTS).join(', ')}`,
   `\nClients: ${ALL_CLIENTS.join(', ')}`,
 ].join('\n');
 
@@ -33,7 +34,9 @@ export function chooseParts(args) {
     return { ...PARTS[name], name, clients: chosen, parameters: { ...parameters } };
   });
   for (const [name, text] of Object.entries(overrides)) override(parts, name, text);
-  return parts.filter(({ clients }) => clients.length > 0);
+  return parts.filter(
+    ({ clients, chromiumOnly }) => clients.length > 0 && (engineName === 'chromium' || !chromiumOnly),
+  );
 }
 
 function override(parts, name, text) {

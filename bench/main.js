@@ -1,4 +1,5 @@
 import { main } from '../scripts/shell.js';
+import { engineName } from '../tests/support/engines.js';
 import { OURS } from './clients.js';
 import { chooseParts, flags, usage } from './command-line.js';
 import { describeMachine, watchForSaturation } from './machine.js';
@@ -8,10 +9,10 @@ import { openStage } from './stage.js';
 await main(async (args) => {
   if (args.includes('--help')) return console.log(usage);
   const parts = chooseParts(args);
-  const stage = await openStage(new Set(parts.flatMap(({ clients }) => clients)));
+  const stage = await openStage(new Set(parts.flatMap(({ clients, untimed }) => (untimed ? [] : clients))));
   const targets = [];
   try {
-    console.log(`Chromium ${stage.version} on ${describeMachine()}.`);
+    console.log(`${engineName} ${stage.version} on ${describeMachine()}.`);
     for (const part of parts) targets.push(...(await runPart(part, stage)));
   } finally {
     await stage.close();

@@ -11,7 +11,7 @@ export async function openStage(clients) {
   process.on('exit', () => rmSync(bundles, { recursive: true, force: true }));
   for (const client of clients) writeFileSync(join(bundles, `${client}.js`), await bundleClient(client));
   const mounts = { '/clients/': bundles, '/page/': join(import.meta.dirname, 'page') };
-  const browser = await launchBrowser({ engine: 'chromium', scriptTimeout: 290_000 });
+  const browser = await launchBrowser({ scriptTimeout: 290_000 });
   const sites = [];
 
   async function openSite(tabCount = 1) {

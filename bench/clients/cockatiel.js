@@ -4,6 +4,8 @@ import {
   circuitBreaker,
   ExponentialBackoff,
   handleAll,
+  handleWhen,
+  isBrokenCircuitError,
   retry,
   TimeoutStrategy,
   timeout,
@@ -20,13 +22,16 @@ import {
 } from '../peer-settings.js';
 import { readJson } from './fetch.js';
 
-export function create() {
+export function create({ coolDown = COOL_DOWN }) {
   // An abort on return would cut off the body of the Response just returned.
   const limit = (duration) => timeout(duration, { strategy: TimeoutStrategy.Cooperative, abortOnReturn: false });
   const policy = wrap(
     limit(TOTAL_TIMEOUT),
-    retry(handleAll, { maxAttempts: RETRIES, backoff: new ExponentialBackoff() }),
-    circuitBreaker(handleAll, { halfOpenAfter: COOL_DOWN, breaker: new ConsecutiveBreaker(BREAKER_FAILURES) }),
+    retry(
+      handleWhen((error) => !isBrokenCircuitError(error)),
+      { maxAttempts: RETRIES, backoff: new ExponentialBackoff() },
+    ),
+    circuitBreaker(handleAll, { halfOpenAfter: coolDown, breaker: new ConsecutiveBreaker(BREAKER_FAILURES) }),
     bulkhead(BULKHEAD_LIMIT, BULKHEAD_QUEUE),
     limit(ATTEMPT_TIMEOUT),
   );

@@ -6,7 +6,7 @@ export async function timeInTurns(contestants, rounds) {
     for (const offset of contestants.keys()) {
       const turn = (offset + round + 1) % contestants.length;
       // Collects the previous contestant's garbage off this one's clock.
-      gc();
+      globalThis.gc?.();
       await new Promise((resolve) => setTimeout(resolve));
       const began = performance.now();
       await contestants[turn]();

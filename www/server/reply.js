@@ -5,7 +5,7 @@ const NULL_BODY_STATUSES = [204, 205, 304];
 /** Writes an answer whole, in part, byte by byte or for ever, as the step says. */
 export async function reply(response, { status, headers, json, body }, { cut, stall, trickle, endless }) {
   if (NULL_BODY_STATUSES.includes(status)) return response.writeHead(status, headers).end();
-  const bytes = Buffer.from(body ?? JSON.stringify(json));
+  const bytes = Buffer.isBuffer(body) ? body : Buffer.from(body ?? JSON.stringify(json));
   response.setHeader('content-type', body === undefined ? 'application/json' : 'text/plain; charset=utf-8');
   // Browsers hold back the first kilobyte of a text body to guess its type.
   response.setHeader('x-content-type-options', 'nosniff');

@@ -1,5 +1,5 @@
-import { OURS } from './clients.js';
-import { median } from './statistics.js';
+import { OURS } from '../clients.js';
+import { median } from '../statistics.js';
 
 const GROWTH = 10;
 

@@ -1,5 +1,5 @@
-import { OURS } from './clients.js';
-import { lowest, median } from './statistics.js';
+import { OURS } from '../clients.js';
+import { lowest, median } from '../statistics.js';
 
 export const cost = {
   title: 'Cost per call',
