@@ -5,6 +5,7 @@ import type { Core, link } from './generated/client.js';
 import type { ClientConfig } from './generated/options.js';
 import type { Internals } from './internals.js';
 import type { Started } from './load.js';
+import { Rejection } from './rejection.js';
 import type { UserId } from './values.js';
 
 export type CoreModule = Started<typeof link>;
@@ -53,7 +54,7 @@ export class RunningEngine implements Engine {
     return this.#guard.promise((resolve: Settle<Result>, reject: Settle<unknown>): void => {
       const id: number = this.core.call(input, init, isJson, resolve, reject, earlier);
       for (const watch of this.#callWatchers) watch(id);
-    });
+    }).catch(Rejection.raise);
   }
 
   configure(config: ClientConfig): void {

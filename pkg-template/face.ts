@@ -2,6 +2,7 @@ import type { Bytes, ReadBody } from './body-guard.js';
 import type { Settle } from './crash-guard.js';
 import type { CoreModule } from './engine.js';
 import { type ErrorDetails, ResilienceError } from './error.js';
+import { Rejection } from './rejection.js';
 import { handOver } from './response.js';
 import { send } from './send.js';
 
@@ -14,6 +15,7 @@ export function createFace({ Core, guard }: CoreModule): object {
     send,
     handOver: handOver.bind(undefined, read),
     error: (message: string, details: ErrorDetails): ResilienceError => new ResilienceError(message, details),
+    rejection: (message: string, details: ErrorDetails): Rejection => new Rejection(message, details),
   };
   function read(...[reader, whole, idle, facts]: Parameters<ReadBody>): ReturnType<ReadBody> {
     return guard.promise((resolve: Settle<Bytes | undefined>, reject: Settle<unknown>): void =>

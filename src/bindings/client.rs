@@ -18,7 +18,6 @@ use crate::{
 use js_sys::{Array, Function};
 use std::rc::Rc;
 use wasm_bindgen::prelude::*;
-use wasm_bindgen_futures::spawn_local;
 use web_sys::ReadableStreamDefaultReader;
 
 /// Every method takes `&self`, since the app's callbacks may call back in. Results that come later go to
@@ -96,7 +95,7 @@ impl Core {
         reject: Function,
     ) {
         let clock = BODY_CLOCK.with(Rc::clone);
-        spawn_local(Box::pin(async move {
+        clock.clone().spawn(Box::pin(async move {
             let read = read_body(&*clock, reader, whole, idle).await;
             settle(read.map_err(|failure| face.body_error(&failure, &facts)), &resolve, &reject);
         }));

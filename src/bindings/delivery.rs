@@ -55,7 +55,7 @@ pub fn deliver(face: &Face, call: &Call, ending: Ending, signal: &JsValue) -> Re
             let wall = call.client.host.clock.wall();
             let response =
                 problem.reply.as_deref_mut().map(|reply| hand_over(reply, &resilience(Source::Network, false, wall)));
-            Err(face.resilience_error(&problem.failure, &facts, response.transpose()?.as_ref()))
+            Err(face.rejection_of(&problem.failure, &facts, response.transpose()?.as_ref()))
         }
         Ending::Cancelled(Cancellation::Caller) => Err(signal.unchecked_ref::<Init>().reason()),
         Ending::Cancelled(Cancellation::Replaced) => {

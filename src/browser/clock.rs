@@ -9,6 +9,7 @@ use gloo_timers::callback::Timeout;
 use std::{
     cell::{Cell, RefCell},
     collections::VecDeque,
+    future::poll_fn,
     pin::Pin,
     rc::{Rc, Weak},
     task::{Context, Poll, Waker},
@@ -41,6 +42,8 @@ pub struct BrowserClock {
     /// In a page the timer is left set for the next call to use. In Node it would keep the process alive.
     clears_when_idle: Cell<bool>,
     is_node: bool,
+    /// A task asks the time a dozen times in one turn, and each reading would be a call into the browser.
+    turn_began: Cell<Option<Millis>>,
 }
 
 struct Sleep<'a> {
@@ -58,6 +61,7 @@ impl BrowserClock {
             last_number: Cell::new(0),
             clears_when_idle: Cell::new(is_node()),
             is_node: is_node(),
+            turn_began: Cell::new(None),
         })
     }
 
@@ -73,6 +77,11 @@ impl BrowserClock {
         }
     }
 
+    fn read(&self) -> Millis {
+        // Looking the global up is slow in a page, but under Node a test's fake timers may replace it.
+        if self.is_node { now_of_current_global() } else { PERFORMANCE.with(Performance::now) }
+    }
+
     fn place(&self, due: Due) -> Result<usize, usize> {
         self.sleepers.borrow().binary_search_by(|((time, number), _)| time.total_cmp(&due.0).then(number.cmp(&due.1)))
     }
@@ -82,7 +91,7 @@ impl BrowserClock {
         match self.sleepers.borrow().front() {
             Some(((soonest, _), _)) if timer.as_ref().is_none_or(|(set_for, _)| soonest < set_for) => {
                 let this = self.this.clone();
-                let delay = (soonest - self.now()).ceil().min(LONGEST_DELAY) as u32;
+                let delay = (soonest - self.read()).ceil().min(LONGEST_DELAY) as u32;
                 let wake = move || this.upgrade().iter().for_each(|clock| clock.wake_due());
                 *timer = Some((*soonest, Timeout::new(delay, wake)));
             }
@@ -106,8 +115,7 @@ impl BrowserClock {
 
 impl Clock for BrowserClock {
     fn now(&self) -> Millis {
-        // Looking the global up is slow in a page, but under Node a test's fake timers may replace it.
-        if self.is_node { now_of_current_global() } else { PERFORMANCE.with(Performance::now) }
+        self.turn_began.get().unwrap_or_else(|| self.read())
     }
 
     fn wall(&self) -> EpochMillis {
@@ -118,8 +126,14 @@ impl Clock for BrowserClock {
         Box::pin(Sleep { clock: self, time, number: None })
     }
 
-    fn spawn(&self, task: Task<'static, ()>) {
-        wasm_bindgen_futures::spawn_local(task);
+    fn spawn(&self, mut task: Task<'static, ()>) {
+        let Some(clock) = self.this.upgrade() else { return };
+        wasm_bindgen_futures::spawn_local(poll_fn(move |context| {
+            clock.turn_began.set(Some(clock.read()));
+            let progress = task.as_mut().poll(context);
+            clock.turn_began.set(None);
+            progress
+        }));
     }
 }
 

@@ -17,6 +17,8 @@ extern "C" {
     pub fn send(this: &Face, fetch: &JsValue, input: &JsValue, init: &JsValue) -> Result<JsValue, JsValue>;
     #[wasm_bindgen(method)]
     fn error(this: &Face, message: &str, details: &Report) -> JsValue;
+    #[wasm_bindgen(method)]
+    fn rejection(this: &Face, message: &str, details: &Report) -> JsValue;
     #[wasm_bindgen(method, catch, js_name = handOver)]
     pub fn hand_over(
         this: &Face,
@@ -75,6 +77,17 @@ extern "C" {
 }
 
 impl Report {
+    fn of_failure(failure: &Failure, facts: &Facts, response: Option<&JsValue>) -> Self {
+        let details = Self::new();
+        details.add_facts(facts);
+        details.set_outcome(facts.outcome.name());
+        details.add_failure(failure);
+        if let Some(response) = response {
+            details.set_response(response);
+        }
+        details
+    }
+
     pub fn add_facts(&self, facts: &Facts) {
         self.set_attempts(facts.attempts);
         self.set_dependency(facts.dependency);
@@ -98,21 +111,16 @@ impl Report {
 }
 
 impl Face {
-    pub fn resilience_error(&self, failure: &Failure, facts: &Facts, response: Option<&JsValue>) -> JsValue {
-        let details = Report::new();
-        details.add_facts(facts);
-        details.set_outcome(facts.outcome.name());
-        details.add_failure(failure);
-        if let Some(response) = response {
-            details.set_response(response);
-        }
-        self.error(&failure.message(facts), &details)
+    /// What a call is rejected with.
+    pub fn rejection_of(&self, failure: &Failure, facts: &Facts, response: Option<&JsValue>) -> JsValue {
+        self.rejection(&failure.message(facts), &Report::of_failure(failure, facts, response))
     }
 
     /// The error that a substitute stands in for.
     pub fn error_of(&self, problem: &Problem, facts: &Facts) -> JsValue {
         let reply = problem.reply.as_deref().and_then(BrowserReply::of);
-        self.resilience_error(&problem.failure, facts, reply.map(|reply| reply.response.as_ref()))
+        let details = Report::of_failure(&problem.failure, facts, reply.map(|reply| reply.response.as_ref()));
+        self.error(&problem.failure.message(facts), &details)
     }
 
     /// For a body that fails after its response was handed over. `details` already holds the call's facts.

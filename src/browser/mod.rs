@@ -20,6 +20,7 @@ pub mod promise;
 mod record;
 pub mod reply;
 mod resolver;
+mod settling;
 pub mod transport;
 pub mod value;
 

@@ -2,7 +2,8 @@
 
 use js_sys::{Function, Promise};
 use wasm_bindgen::prelude::*;
-use wasm_bindgen_futures::JsFuture;
+
+pub use super::settling::settle;
 
 #[wasm_bindgen]
 extern "C" {
@@ -12,11 +13,6 @@ extern "C" {
     /// A function that takes anything and does no harm.
     #[wasm_bindgen(thread_local_v2, js_name = Boolean)]
     static IGNORE: JsValue;
-}
-
-/// Awaits any value, as `await` does. A rejection is handled from now on, whether or not this is polled.
-pub fn settle(value: &JsValue) -> impl Future<Output = Result<JsValue, JsValue>> + use<> {
-    JsFuture::from(Promise::resolve(value))
 }
 
 pub fn when_settled(promise: &Promise, on_value: &JsValue, on_error: &JsValue) {
