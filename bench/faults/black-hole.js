@@ -16,7 +16,6 @@ export const blackHole = faultScenario({
     slowest: 'Slowest (ms)',
     opened: 'Breaker open after (s)',
     slowestWhileOpen: 'Slowest while open (ms)',
-    slowestProbe: 'Slowest probe (ms)',
   },
   settings: ({ after }) => ({ answerBy: after }),
   streams: ({ rate, seconds }) => [
@@ -28,18 +27,16 @@ export const blackHole = faultScenario({
   },
   summarize({ calls }) {
     const inHole = calls.filter(({ sent }) => sent >= BEGINS);
-    const probes = inHole.filter(({ isProbe }) => isProbe);
-    const whileOpen = inHole.filter(({ breaker, isProbe }) => breaker !== 'closed' && !isProbe);
+    const whileOpen = inHole.filter(({ breaker }) => breaker !== 'closed');
     return {
       answered: percentAnswered(inHole),
       slowest: percentile(waits(inHole), 100),
       opened: (lowest(whileOpen, 'sent') - BEGINS) / 1000,
       slowestWhileOpen: percentile(waits(whileOpen), 100),
-      slowestProbe: percentile(waits(probes), 100),
     };
   },
   targets: (ours, _peers, { after }) => [
     { text: 'Slowest ms in a black hole: by `after`', value: ours.slowest, atMost: after + AT_ONCE },
-    { text: 'Slowest ms once its breaker is open, probes aside', value: ours.slowestWhileOpen, atMost: AT_ONCE },
+    { text: 'Slowest ms once its breaker is open', value: ours.slowestWhileOpen, atMost: AT_ONCE },
   ],
 });

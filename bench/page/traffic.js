@@ -7,11 +7,8 @@ const sleepUntil = (time) => new Promise((resolve) => setTimeout(resolve, time -
 export async function prepareTraffic({ client, settings, streams, tab, tabs }) {
   const { create } = await import(`/clients/${client}.js`);
   let breaker = 'closed';
-  let newest;
   const onBreaker = (state) => {
     breaker = state;
-    // The breaker turns half-open when a call asks it after the cool-down, and that call is the probe.
-    if (state === 'half-open' && newest) newest.isProbe = true;
   };
   // A peer needs an instance per endpoint to keep their breakers apart; resilient-fetch does that by itself.
   const shared = client === 'resilient-fetch' ? create({ ...settings, onBreaker }) : undefined;
@@ -19,7 +16,6 @@ export async function prepareTraffic({ client, settings, streams, tab, tabs }) {
 
   async function call(instance, url, start) {
     const record = { sent: Date.now() - start, breaker };
-    newest = record;
     const began = performance.now();
     record.answered = await instance.json(url).then(
       (data) => data.ok === true,
