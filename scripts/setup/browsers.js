@@ -8,9 +8,13 @@ const PACKAGES = {
   webkit: { 'webkit2gtk-driver': ['WebKitWebDriver'], xvfb: ['xvfb-run'], xauth: ['xauth'] },
 };
 
+/** For the certificate of the HTTP/2 tests. */
+const FOR_ALL = { openssl: ['openssl'] };
+
 /** Installs these engines and their drivers where this user may, and otherwise says how. */
 export function setUpBrowsers(engines = ['chromium']) {
   const packages = engines.flatMap((engine) => Object.entries(PACKAGES[engine]));
+  if (engines.length > 0) packages.push(...Object.entries(FOR_ALL));
   const missing = packages.filter(([, commands]) => !commands.some(findOnPath));
   if (missing.length > 0) installFromDebian(missing);
   if (engines.includes('firefox') && !findOnPath('geckodriver')) useCached('geckodriver', installGeckodriver);
@@ -23,7 +27,7 @@ function installFromDebian(missing) {
   const install = ['install', '-y', '--no-install-recommends', ...missing.map(([name]) => name)];
   if (process.getuid() !== 0) {
     throw new ScriptError(
-      `A browser is missing. Run this, then try again:\n\n  sudo sh -c 'apt-get update && apt-get ${install.join(' ')}'`,
+      `A browser or a tool is missing. Run this, then try again:\n\n  sudo sh -c 'apt-get update && apt-get ${install.join(' ')}'`,
     );
   }
   run('apt-get', ['update']);
