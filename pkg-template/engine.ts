@@ -51,10 +51,11 @@ export class RunningEngine implements Engine {
     isJson: boolean,
     earlier?: Earlier,
   ): Promise<Result> {
-    return this.#guard.promise((resolve: Settle<Result>, reject: Settle<unknown>): void => {
-      const id: number = this.core.call(input, init, isJson, resolve, reject, earlier);
-      for (const watch of this.#callWatchers) watch(id);
-    }).catch(Rejection.raise);
+    const watch: ((call: number) => void) | undefined =
+      this.#callWatchers.size > 0 ? this.#tellWatchers.bind(this) : undefined;
+    const start = (resolve: Settle<Result>, reject: Settle<unknown>): void =>
+      this.core.call(input, init, isJson, resolve, reject, watch, earlier);
+    return this.#guard.promise(start).catch(Rejection.raise);
   }
 
   configure(config: ClientConfig): void {
@@ -84,5 +85,9 @@ export class RunningEngine implements Engine {
 
   close(): void {
     this.core.close();
+  }
+
+  #tellWatchers(call: number): void {
+    for (const watch of this.#callWatchers) watch(call);
   }
 }

@@ -97,6 +97,7 @@ export type StorageReason =
   | 'no-user'
   | 'user-changed'
   | 'no-key'
+  | 'redirected'
   | 'full'
   | 'unavailable'
   | 'corrupt'

@@ -10,7 +10,7 @@ export interface Internals {
   core: () => Core | undefined;
   /** Resolves when `core()` is there. After a failure, asking again tries again. */
   ready: () => Promise<CoreModule>;
-  /** Each is given a new call's number while its caller is still on the stack, which no event is. */
+  /** Each is given a new call's number while its caller is still on the stack, and before its first event. */
   callWatchers: Set<(call: number) => void>;
 }
 

@@ -29,7 +29,7 @@ export function recordSpans(client: Client, inside: Internals, tracer: Tracer, c
   const running: Map<number, Traced> = new Map();
   const ended: Map<number, Traced> = new Map();
 
-  // Events come from a queue that all calls share, so only now is the active context the caller's.
+  // In a browser the context does not follow promises, so only now is the active one the caller's.
   function start(call: number): void {
     const startTime: number = Date.now();
     try {

@@ -57,9 +57,7 @@ function guarded(glue) {
 /** Inside a function, the glue does nothing on import, and its own ways of loading can go. */
 function asLink(glue, exported) {
   const body = rewrite(glue, /^async function __wbg_load\(.*/ms, '').replace(/^(export |\/\* @ts-self-types.*)/gm, '');
-  // A promise's microtask costs a tenth of the global function's, and no test's fake timers hold it back.
   return `export function link(guard) {
-const resolved = Promise.resolve(), queueMicrotask = (task) => void resolved.then(task);
 ${body}
 const start = (instance) => (__wbg_finalize_init(instance), { guard, ${exported.join(', ')} });
 return { imports: __wbg_get_imports(), start };

@@ -9,6 +9,7 @@ use crate::{
         clock::BrowserClock,
         face::{Face, Report},
         promise::tell,
+        tasks,
         value::{assign, to_js, type_error, wrap},
     },
     host::{Clock, Host, Task},
@@ -55,8 +56,9 @@ impl Core {
         Ok(Self { client: Client::new(host, &wrap(config)).map_err(thrown)?, clock, face })
     }
 
-    /// Gives the number that the call has in events. One made while this module was loading has `earlier`:
-    /// `[how long ago, what user() gave then]`.
+    /// `watch` is told the call's number before any event has it. A call made while this module was loading has
+    /// `earlier`: `[how long ago, what user() gave then]`.
+    #[expect(clippy::too_many_arguments, reason = "an object would cost a call into JavaScript for each")]
     pub fn call(
         &self,
         input: &JsValue,
@@ -64,8 +66,9 @@ impl Core {
         is_json: bool,
         resolve: Function,
         reject: Function,
+        watch: Option<Function>,
         earlier: Option<Array>,
-    ) -> Result<u32, JsValue> {
+    ) -> Result<(), JsValue> {
         let (client, config) = (&self.client, self.client.config());
         let locate = |reference: &str| config.locate(reference, &|url| client.host.platform.resolve(url));
         let arguments = arguments::take(&self.face, input, init, is_json, &locate)?;
@@ -76,12 +79,16 @@ impl Core {
         if let (Some(earlier), Some(call)) = (earlier, Rc::get_mut(&mut call)) {
             call.backdate(earlier.get(0).as_f64().unwrap_or(0.0), user_id(&earlier.get(1)).unwrap_or(None));
         }
-        let (face, signal, id) = (self.face.clone(), arguments.signal, call.id);
-        self.clock.spawn(Box::pin(async move {
+        if let Some(watch) = watch {
+            tell(&watch, &call.id.into());
+        }
+        let (face, signal) = (self.face.clone(), arguments.signal);
+        // As under `fetch`, the request leaves before the caller's next line can sign out or revoke a URL.
+        tasks::start(Box::pin(async move {
             let ending = pipeline::run(&call).await;
             settle(deliver(&face, &call, ending, &signal), &resolve, &reject);
         }));
-        Ok(id)
+        Ok(())
     }
 
     /// Reads the body of a response that was handed over: all of it, or else one chunk, with `undefined` at the end.
@@ -95,7 +102,7 @@ impl Core {
         reject: Function,
     ) {
         let clock = BODY_CLOCK.with(Rc::clone);
-        clock.clone().spawn(Box::pin(async move {
+        tasks::start(Box::pin(async move {
             let read = read_body(&*clock, reader, whole, idle).await;
             settle(read.map_err(|failure| face.body_error(&failure, &facts)), &resolve, &reject);
         }));

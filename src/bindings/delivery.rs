@@ -4,8 +4,8 @@ use crate::{
     browser::{
         StreamReader,
         face::{Face, Report},
+        init::Init,
         reply::BrowserReply,
-        transport::Init,
         value::{unwrap, word},
     },
     host::{BodyReader, Clock, Reply},

@@ -43,7 +43,8 @@ impl OutboxCore {
     pub fn new(link: Link, options: JsValue, client_name: &str, knows_user: bool) -> Result<OutboxCore, JsValue> {
         let settings = Settings::read(&wrap(options), knows_user).map_err(thrown)?;
         let name = ["resilient-fetch-outbox:", settings.name.as_deref().unwrap_or(client_name.trim_ascii())].concat();
-        let clock = BrowserClock::new();
+        // Its tasks belong to no one caller, so they can share a queue.
+        let clock = BrowserClock::spawning_with(wasm_bindgen_futures::spawn_local);
         let host = OutboxHost {
             clock: clock.clone(),
             store: Box::new(IndexedDbStore::new(name.clone())),

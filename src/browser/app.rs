@@ -1,6 +1,7 @@
 //! Calls the app's functions. Whatever they throw comes back as a value.
 
 use super::{
+    clock::end_turn,
     face::{Face, Report},
     promise::{settle, when_settled},
     reply::{BrowserReply, Connection, is_response},
@@ -41,7 +42,9 @@ extern "C" {
 
 pub struct BrowserApp(pub Face);
 
+/// For calling. It may block, as `prompt()` does, so the time is read afresh from here on.
 fn function(value: &Value) -> &Function {
+    end_turn();
     unwrap(value).unchecked_ref()
 }
 

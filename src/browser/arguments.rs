@@ -3,8 +3,9 @@
 use super::{
     app::Schema,
     face::Face,
+    init::{Init, new_request},
     promise::ignore_rejection,
-    transport::{BrowserTransport, Init, Target, new_request},
+    transport::{BrowserTransport, Target},
     value::{assign, is_plain, new_headers, stringify, to_js, type_error, wrap},
 };
 use crate::{
@@ -80,7 +81,7 @@ pub fn take(
         init.set_body(&snapshot_body(&body)?);
     }
     // Building a Request costs as much as the rest of a call, so the usual arguments go without one.
-    let keeps_request = given_request || has_body && !body.is_string();
+    let keeps_request = given_request || has_body && !body.is_string() && !init.body().is_instance_of::<ArrayBuffer>();
     let request = (keeps_request || needs_check).then(|| new_request(&address, &init)).transpose()?;
     if let Some(request) = &request {
         method = request.method();

@@ -1,6 +1,6 @@
 //! Time, with one JavaScript timer for all of a client's waits: a timer for each would cost more than the call.
 
-use super::global::is_node;
+use super::{global::is_node, tasks};
 use crate::{
     host::{Clock, Task},
     model::time::{EpochMillis, Millis},
@@ -9,7 +9,6 @@ use gloo_timers::callback::Timeout;
 use std::{
     cell::{Cell, RefCell},
     collections::VecDeque,
-    future::poll_fn,
     pin::Pin,
     rc::{Rc, Weak},
     task::{Context, Poll, Waker},
@@ -42,8 +41,27 @@ pub struct BrowserClock {
     /// In a page the timer is left set for the next call to use. In Node it would keep the process alive.
     clears_when_idle: Cell<bool>,
     is_node: bool,
-    /// A task asks the time a dozen times in one turn, and each reading would be a call into the browser.
-    turn_began: Cell<Option<Millis>>,
+    spawn: fn(Task<'static, ()>),
+}
+
+/// A task asks the time a dozen times in one turn, and each reading would be a call into the browser.
+#[derive(Clone, Copy)]
+enum Reading {
+    Afresh,
+    Once,
+    Kept(Millis),
+}
+
+thread_local! {
+    static READING: Cell<Reading> = const { Cell::new(Reading::Afresh) };
+}
+
+pub fn begin_turn() {
+    READING.set(Reading::Once);
+}
+
+pub fn end_turn() {
+    READING.set(Reading::Afresh);
 }
 
 struct Sleep<'a> {
@@ -54,6 +72,10 @@ struct Sleep<'a> {
 
 impl BrowserClock {
     pub fn new() -> Rc<Self> {
+        Self::spawning_with(tasks::spawn)
+    }
+
+    pub fn spawning_with(spawn: fn(Task<'static, ()>)) -> Rc<Self> {
         Rc::new_cyclic(|this| Self {
             this: this.clone(),
             sleepers: RefCell::default(),
@@ -61,7 +83,7 @@ impl BrowserClock {
             last_number: Cell::new(0),
             clears_when_idle: Cell::new(is_node()),
             is_node: is_node(),
-            turn_began: Cell::new(None),
+            spawn,
         })
     }
 
@@ -115,7 +137,14 @@ impl BrowserClock {
 
 impl Clock for BrowserClock {
     fn now(&self) -> Millis {
-        self.turn_began.get().unwrap_or_else(|| self.read())
+        match READING.get() {
+            Reading::Afresh => self.read(),
+            Reading::Kept(time) => time,
+            Reading::Once => {
+                READING.set(Reading::Kept(self.read()));
+                self.now()
+            }
+        }
     }
 
     fn wall(&self) -> EpochMillis {
@@ -126,14 +155,8 @@ impl Clock for BrowserClock {
         Box::pin(Sleep { clock: self, time, number: None })
     }
 
-    fn spawn(&self, mut task: Task<'static, ()>) {
-        let Some(clock) = self.this.upgrade() else { return };
-        wasm_bindgen_futures::spawn_local(poll_fn(move |context| {
-            clock.turn_began.set(Some(clock.read()));
-            let progress = task.as_mut().poll(context);
-            clock.turn_began.set(None);
-            progress
-        }));
+    fn spawn(&self, task: Task<'static, ()>) {
+        (self.spawn)(task);
     }
 }
 

@@ -8,6 +8,7 @@ pub mod database;
 pub mod face;
 mod global;
 pub mod indexed_db;
+pub mod init;
 mod line;
 mod listener;
 pub mod local_storage;
@@ -21,6 +22,7 @@ mod record;
 pub mod reply;
 mod resolver;
 mod settling;
+pub mod tasks;
 pub mod transport;
 pub mod value;
 

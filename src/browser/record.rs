@@ -2,7 +2,7 @@
 
 use super::{
     body::body_of,
-    transport::Init,
+    init::Init,
     value::{to_js, unwrap, wrap},
 };
 use crate::model::{

@@ -132,7 +132,9 @@ impl Failure {
             Self::NotJson(_) => "got a body that is not JSON",
             Self::TooLarge => "got a body too large for json(); stream the response instead",
             Self::Schema(_) => "got data that fails validation (schema)",
-            Self::UserChanged => "was stopped: the user who made it is no longer signed in (user)",
+            Self::UserChanged => {
+                "was stopped: the user has changed, here or in another tab or client of this name (user)"
+            }
         };
         fixed.to_owned()
     }

@@ -32,8 +32,9 @@ pub enum Message {
         dependency: String,
         until: EpochMillis,
     },
-    /// `user` is a hash, or empty for nobody.
+    /// `origin` is that of the client's API. `user` is a hash, or empty for nobody.
     SignedIn {
+        origin: String,
         user: String,
         at: EpochMillis,
     },
@@ -68,7 +69,9 @@ impl Message {
             },
             "closed" => Self::Closed { dependency: dependency()?, at: time("at")? },
             "paused" => Self::Paused { dependency: dependency()?, until: time("until")? },
-            "signedIn" => Self::SignedIn { user: fields.text("user")?, at: time("at")? },
+            "signedIn" => {
+                Self::SignedIn { origin: fields.text("origin")?, user: fields.text("user")?, at: time("at")? }
+            }
             "saved" => Self::Saved { storage: fields.text("storage")?, label: Label::read(fields.get("label")?)? },
             "dropped" => Self::Dropped { selection: Selection::read(fields.get("selection")?)? },
             _ => return None,

@@ -3,7 +3,7 @@
 use super::{
     Outbox,
     storage::{self, TOTALS},
-    verdict::{Sent, has_expired, judge, park, wait_left},
+    verdict::{Sent, has_expired, judge, key_in_use_since, park, wait_left},
 };
 use crate::{
     host::outbox::{Access, Faulty, Record, Shelf, Transaction},
@@ -184,7 +184,7 @@ impl Outbox {
             let obstacle = if entry.write.has_body && body.is_none() {
                 Some("unreadable")
             } else {
-                has_expired(entry.sent_at, &self.settings, wall).then_some("key-expired")
+                has_expired(key_in_use_since(&entry), &self.settings, wall).then_some("key-expired")
             };
             if let Some(code) = obstacle {
                 let change = park(Entry { problem: Some(Problem::named(code)), ..entry }, State::Unknown);

@@ -12,7 +12,7 @@ use crate::{
         time::{Millis, SECOND},
         value::Value,
     },
-    wait::by,
+    wait::within,
 };
 
 pub const TOTALS: &str = "totals";
@@ -38,7 +38,7 @@ impl Outbox {
     /// The commit itself has no time limit: to give up on it would be to report a failure that may not be one.
     async fn commit(&self, prepare: Task<'_, Faulty<Box<dyn Transaction>>>) -> Faulty<()> {
         let clock = &*self.host.clock;
-        let result = match by(clock, clock.now() + PATIENCE, prepare).await {
+        let result = match within(clock, PATIENCE, prepare).await {
             Some(Ok(transaction)) => transaction.commit().await,
             Some(Err(fault)) => Err(fault),
             None => {

@@ -7,7 +7,7 @@ use super::{
     Outbox,
     checkpoint::{Checkpoint, Claim, Finding, Next, Standing, Stop},
     lane::Lane,
-    verdict::{Sent, has_expired},
+    verdict::{Sent, has_expired, key_in_use_since},
 };
 use crate::{
     host::Lock,
@@ -138,7 +138,7 @@ impl<'a> Turn<'a> {
     /// The client may queue, wait and retry, and the tab may freeze meanwhile. So each request is checked as it leaves.
     fn guard(&self, claim: &Claim, requests: Rc<Cell<u32>>) -> Rc<dyn Fn() -> bool> {
         let (outbox, lane, renewed_at) = (self.outbox.clone(), self.lane.clone(), Rc::downgrade(&self.renewed_at));
-        let (id, sent_at) = (claim.entry.id.clone(), claim.entry.sent_at);
+        let (id, sent_at) = (claim.entry.id.clone(), key_in_use_since(&claim.entry));
         Rc::new(move || {
             let (now, wall) = (outbox.host.clock.now(), outbox.host.clock.wall());
             let is_fresh = |(at, at_wall): (Millis, EpochMillis)| now - at < TRUST && (wall - at_wall).abs() < TRUST;

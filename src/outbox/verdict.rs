@@ -127,6 +127,11 @@ pub fn park(entry: Entry, state: State) -> Change {
     Change::new(kind, Entry { state, wait: None, conflict: None, ..entry })
 }
 
+/// A write that is safe to repeat with no key has none to expire.
+pub fn key_in_use_since(entry: &Entry) -> Option<EpochMillis> {
+    entry.sent_at.filter(|_| entry.write.key.is_some())
+}
+
 /// Whether the server may have forgotten the key by the time another request gets there.
 pub fn has_expired(sent_at: Option<EpochMillis>, settings: &Settings, wall: EpochMillis) -> bool {
     let margin = (settings.key_lifetime / 10.0).min(10.0 * MINUTE);

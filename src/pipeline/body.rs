@@ -8,7 +8,7 @@ use crate::{
         http::Body,
         time::Millis,
     },
-    wait::by,
+    wait::within,
 };
 
 /// Engines cannot hold text much longer than twice this.
@@ -16,7 +16,7 @@ const LARGEST_JSON: f64 = 256.0 * 1024.0 * 1024.0;
 
 /// Gives the size of the chunk, or `None` at the end.
 pub async fn next_chunk(clock: &dyn Clock, reader: &mut dyn BodyReader, idle: Millis) -> Result<Option<f64>, Failure> {
-    match by(clock, clock.now() + idle, reader.next()).await {
+    match within(clock, idle, reader.next()).await {
         Some(chunk) => chunk.map_err(Failure::Network),
         None => Err(Failure::Timeout(TimeLimit::Idle, idle)),
     }

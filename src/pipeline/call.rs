@@ -1,6 +1,6 @@
 //! One call: what was asked, under which plan, and how far it has got.
 
-use super::{Client, answer::Attempted, dependency::Dependency, refresher::Credentials};
+use super::{Client, answer::Attempted, dependency::Dependency, refresher::Credentials, users::ChangesBefore};
 use crate::{
     host::{Clock, Request, Upload},
     model::{
@@ -49,7 +49,7 @@ pub struct Call {
     pub(super) key: Option<Key>,
     pub(super) started: Millis,
     pub(super) user: Option<String>,
-    sign_ins_heard: u32,
+    pub(super) changes_before: ChangesBefore,
     pub(super) credentials: Credentials,
     pub(super) progress: Progress,
 }
@@ -113,7 +113,6 @@ impl Call {
             Upload::Unmeasured => 0.0,
             Upload::Stream => f64::INFINITY,
         });
-        let sign_ins_heard = client.sign_ins.borrow().changes_heard();
         Self {
             id: client.next_call_id(),
             dependency: client.dependencies.get(plan.dependency()),
@@ -128,7 +127,7 @@ impl Call {
             mode,
             key,
             user,
-            sign_ins_heard,
+            changes_before: client.changes_so_far(),
             progress,
         }
     }
@@ -136,6 +135,9 @@ impl Call {
     /// For a call that the app made a while ago, as `user`.
     pub fn backdate(&mut self, waited: Millis, user: Option<String>) {
         self.started -= waited;
+        if user != self.user {
+            self.changes_before.go_back_one();
+        }
         self.user = user;
     }
 
@@ -208,17 +210,6 @@ impl Call {
         self.request.upload != Upload::Stream
             && !self.progress.superseded.has_fired()
             && (self.plan.is_read || !self.ledger().was_handled())
-    }
-
-    /// Whether the user who made the call is still the one signed in, as far as any tab has said since.
-    pub(super) fn user_is_current(&self) -> bool {
-        if self.config.user.is_none() {
-            return true;
-        }
-        let latest = Some(self.client.config()).filter(|latest| latest.user.is_some());
-        let is_same = self.client.current_user(latest.as_ref().unwrap_or(&self.config)) == self.user;
-        let sign_ins = self.client.sign_ins.borrow();
-        is_same && !(sign_ins.is_behind() && sign_ins.changes_heard() != self.sign_ins_heard)
     }
 
     pub(super) fn emit(&self, event: Event) {

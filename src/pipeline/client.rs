@@ -34,6 +34,9 @@ pub struct Client {
     pub(super) copies: RefCell<Rc<Copies>>,
     pub(super) sign_ins: RefCell<SignIns>,
     pub(super) is_asking_user: Cell<bool>,
+    pub(super) has_said_behind: Cell<bool>,
+    /// Counts the pending calls of `token()`.
+    pub(super) token_askers: Gate,
     pub(super) refresher: Refresher,
     pub(super) flights: RefCell<Table<Rc<Flight>>>,
     /// The newest call to each endpoint that has `latest`.
@@ -59,6 +62,8 @@ impl Client {
             copies: RefCell::default(),
             sign_ins: RefCell::new(SignIns::new(host.clock.wall())),
             is_asking_user: Cell::new(false),
+            has_said_behind: Cell::new(false),
+            token_askers: Gate::default(),
             refresher: Refresher::default(),
             flights: RefCell::default(),
             latest_calls: RefCell::default(),
@@ -144,12 +149,6 @@ impl Client {
         // This is when most apps sign out, and the other tabs should hear of that now.
         self.current_user(&self.config());
         self.drop_everywhere(Selection::User(user_hash(user)))
-    }
-
-    /// Who is signed in, and whether another tab has seen a newer sign-in.
-    pub fn signed_in(&self) -> (Option<String>, bool) {
-        let user = self.current_user(&self.config());
-        (user, self.sign_ins.borrow().is_behind())
     }
 
     /// Lets go of the app's callbacks too, since they often refer back to the client.

@@ -30,6 +30,8 @@ pub struct Dependency {
     /// Never borrowed across an await or a call into the app.
     pub state: RefCell<State>,
     pub bulkhead: Gate,
+    /// The requests in flight, where there are tokens.
+    pub flying: Gate,
     /// Lets one call at a time wait for the rate limit, so that they go in order.
     pub turnstile: Gate,
     /// Counts the writes that wait behind an older one to their URL.

@@ -15,6 +15,7 @@ mod saved;
 mod sightings;
 mod stages;
 mod tabs;
+mod users;
 mod write_order;
 
 pub use answer::{Answer, Ending, Source};
@@ -62,10 +63,12 @@ fn admit_and_send(call: &Call, lane: Lane) -> Task<'_, Attempted> {
             None => None,
         };
         pace::wait_out_pause(call).await?;
-        let _slot = bulkhead::enter(call).await?;
+        let may_be_awaited = auth::may_await(call);
+        let _slot = if may_be_awaited { None } else { Some(bulkhead::enter(call).await?) };
         // Waiting took time, so the pause and the breaker are asked again, and the token only now.
-        let last_checks = || async { Ok((auth::token(call).await?, breaker::admit(call).await?)) };
-        let (token, permit) = pace::take_turn(call, last_checks).await?;
+        let last_checks =
+            || async { Ok((auth::token(call).await?, bulkhead::take_off(call).await, breaker::admit(call).await?)) };
+        let (token, _flying, permit) = pace::take_turn(call, may_be_awaited, last_checks).await?;
         drop(first_in_line);
         attempt(call, lane, token, permit).await
     })

@@ -10,7 +10,7 @@ use crate::{
         options::StorageKind,
         time::{Millis, SECOND},
     },
-    policy::{breaker::Outage, config::Config, pace::LONGEST_PAUSE, sign_in::SignIn},
+    policy::{breaker::Outage, pace::LONGEST_PAUSE, sign_in::SignIn},
 };
 use std::rc::Rc;
 
@@ -63,21 +63,8 @@ impl Client {
         }
     }
 
-    /// Asks the app who is signed in, and tells the other tabs if that has changed.
-    pub(super) fn current_user(&self, config: &Config) -> Option<String> {
-        let source = config.user.as_ref()?;
-        // A `user()` that makes a call would otherwise be asked again for it, until the stack overflows.
-        if self.is_asking_user.replace(true) {
-            return self.sign_ins.borrow().last_seen();
-        }
-        let user = self.host.app.user(source).unwrap_or_else(|cause| {
-            self.host.app.warn("user() failed, so nobody counts as signed in", Some(&cause));
-            None
-        });
-        self.is_asking_user.set(false);
-        let news = self.sign_ins.borrow_mut().observe(user.as_deref(), self.host.clock.wall());
-        self.share(news.map(|SignIn { user, at }| Message::SignedIn { user, at }));
-        user
+    pub(super) fn share_sign_in(&self) {
+        self.share(self.sign_in_message());
     }
 
     fn peers(&self) -> Option<Rc<dyn Peers>> {
@@ -167,7 +154,9 @@ impl Client {
             Message::Paused { dependency, until } => {
                 self.pause(&self.dependencies.get(&dependency), until - wall, false)
             }
-            Message::SignedIn { user, at } => self.sign_ins.borrow_mut().hear(SignIn { user, at }, wall),
+            // Another API has other cookies, and other ids for its users.
+            Message::SignedIn { origin, .. } if origin != self.config().origin() => {}
+            Message::SignedIn { user, at, .. } => self.sign_ins.borrow_mut().hear(SignIn { user, at }, wall),
             Message::Saved { storage, label } => self.copies().hear_saved(StorageKind::named(&storage), label),
             Message::Dropped { selection } => self.hear_dropped(selection),
         }
@@ -183,9 +172,13 @@ impl Client {
             }
             messages.extend(self.pause_message(&dependency));
         }
+        messages.extend(self.sign_in_message());
         messages
-            .extend(self.sign_ins.borrow().newest().cloned().map(|SignIn { user, at }| Message::SignedIn { user, at }));
-        messages
+    }
+
+    fn sign_in_message(&self) -> Option<Message> {
+        let SignIn { user, at } = self.sign_ins.borrow().newest()?.clone();
+        Some(Message::SignedIn { origin: self.config().origin().to_owned(), user, at })
     }
 
     fn breaker_message(&self, dependency: &Dependency) -> Option<Message> {

@@ -86,6 +86,11 @@ impl Config {
         self.name.as_deref().unwrap_or("default")
     }
 
+    /// That of `baseUrl`, else the page's.
+    pub fn origin(&self) -> &str {
+        self.root.as_ref().map_or("", Url::origin)
+    }
+
     /// Whether `headers` and the token may go to this URL.
     pub fn trusts(&self, url: &Url) -> bool {
         self.trusted_origins.iter().any(|origin| origin == url.origin())
@@ -131,6 +136,10 @@ impl Config {
         }
         let route = pattern.map_or_else(|| route_name(url, true), |endpoint| route_name(&endpoint.pattern, false));
         let mut plan = Plan::new(policy, method, route, self.user.is_some())?;
+        // No server is behind these, and one that fails will fail again.
+        if url.href().starts_with("blob:") || url.href().starts_with("data:") {
+            (plan.retry.attempts, plan.breaker) = (1, None);
+        }
         if !plan.is_read {
             plan.fallbacks = fallback_for_writes.cloned();
             plan.latest = latest_for_writes == Some(true);

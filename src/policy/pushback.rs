@@ -46,7 +46,17 @@ pub fn allowance_reset(status: u16, header: Header, wall: EpochMillis) -> Option
             consider(header(reset).as_deref());
         }
     }
-    longest
+    longest.filter(|_| status == 429 || !may_be_cached(header))
+}
+
+/// Such a response would pause its dependency again at every hit, long after the reset.
+fn may_be_cached(header: Header) -> bool {
+    let control = header("cache-control").unwrap_or_default().to_ascii_lowercase();
+    let has = |name: &str| control.split(',').any(|directive| directive.trim_ascii() == name);
+    let has_lifetime = parameter(&control, ',', "max-age").is_some()
+        || ["expires", "last-modified"].iter().any(|name| header(name).is_some());
+    header("age").and_then(|age| parse_seconds(&age)) > Some(0.0)
+        || has_lifetime && !["no-store", "no-cache", "max-age=0"].into_iter().any(has)
 }
 
 fn parameter<'a>(list: &'a str, separator: char, name: &str) -> Option<&'a str> {

@@ -30,13 +30,13 @@ impl SignIns {
         Self { last_without_user: created_at, own_id: None, own: None, newest: None, changes_heard: 0, changes_seen: 0 }
     }
 
-    /// Notes what `user()` said. Returns a sign-in if that is news to the other tabs.
-    pub fn observe(&mut self, id: Option<&str>, wall: EpochMillis) -> Option<SignIn> {
+    /// Notes what `user()` said. Returns whether that is news to the other tabs.
+    pub fn observe(&mut self, id: Option<&str>, wall: EpochMillis) -> bool {
         if id == self.own_id.as_deref() {
             if id.is_none() {
                 self.last_without_user = wall;
             }
-            return None;
+            return false;
         }
         // A tab that signs out on hearing of another's sign-in is only catching up.
         let is_catching_up = id.is_none() && self.is_behind();
@@ -46,7 +46,10 @@ impl SignIns {
         self.changes_seen = self.changes_seen.wrapping_add(1);
         self.own = Some(own.clone());
         let is_news = !is_catching_up && self.is_newest(&own, wall);
-        is_news.then(|| self.newest.insert(own).clone())
+        if is_news {
+            self.newest = Some(own);
+        }
+        is_news
     }
 
     pub fn hear(&mut self, theirs: SignIn, wall: EpochMillis) {
@@ -61,6 +64,15 @@ impl SignIns {
     pub fn is_behind(&self) -> bool {
         let differs = |own: &SignIn| self.newest.as_ref().is_some_and(|newest| newest.user != own.user);
         self.own_id.is_some() && self.own.as_ref().is_some_and(differs)
+    }
+
+    /// As `is_behind`, but a sign-out does not count.
+    pub fn is_replaced(&self) -> bool {
+        self.is_behind() && self.newest.as_ref().is_some_and(|newest| !newest.user.is_empty())
+    }
+
+    pub fn changes_seen(&self) -> u32 {
+        self.changes_seen
     }
 
     pub fn changes_heard(&self) -> u32 {

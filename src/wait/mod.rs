@@ -6,8 +6,13 @@ mod signal;
 pub use gate::{Gate, Slot};
 pub use signal::Signal;
 
-use crate::{host::Clock, model::time::Millis};
+use crate::{
+    host::Clock,
+    model::time::{Millis, SECOND},
+};
 use futures_lite::future::or;
+
+const GRACE: Millis = SECOND;
 
 /// Gives `None` if `time` comes first. Work that is ready at once sets no timer.
 pub fn by<T>(clock: &dyn Clock, time: Millis, work: impl Future<Output = T>) -> impl Future<Output = Option<T>> {
@@ -25,12 +30,22 @@ pub fn unless<T>(
     })
 }
 
-/// Sleeps until a time that may move later meanwhile.
-pub async fn until(clock: &dyn Clock, time: &dyn Fn() -> Millis) {
+/// As `by`, for a time limit on the network or on storage.
+pub async fn within<T>(clock: &dyn Clock, length: Millis, work: impl Future<Output = T>) -> Option<T> {
+    let time = clock.now() + length;
+    unless(work, expiry(clock, &|| time)).await
+}
+
+/// Sleeps until a time limit, which may move later meanwhile. To wake far too late means that the page was blocked or
+/// suspended, and what it waited for may be next in line. That gets a moment more.
+pub async fn expiry(clock: &dyn Clock, time: &dyn Fn() -> Millis) {
     loop {
         let target = time();
         clock.sleep_until(target).await;
         if time() <= target {
+            if clock.now() - target > GRACE {
+                clock.sleep_until(clock.now() + GRACE).await;
+            }
             return;
         }
     }

@@ -83,3 +83,26 @@ test("on a server, one user's saved copy or shared request never reaches another
     ['Bearer ann', 'Bearer bob', 'http'],
   ]);
 });
+
+test('callbacks see the AsyncLocalStorage of their own call, on a retry too', async () => {
+  const sent = await runInNode(app, async () => {
+    const { AsyncLocalStorage } = await import('node:async_hooks');
+    const { createClient } = await import('resilient-fetch');
+    const [request, sent] = [new AsyncLocalStorage(), []];
+    const api = createClient({
+      auth: { token: async () => request.getStore() },
+      baseUrl: 'https://shop.example',
+      defaults: { retry: { baseDelay: 5, jitter: 0 }, bulkhead: { limit: 1 }, dependency: 'shop' },
+      async fetch(url, { headers }) {
+        sent.push(`${new URL(url).pathname} ${headers.get('authorization')} ${request.getStore()}`);
+        return new Response('', { status: sent.length <= 3 ? 503 : 200 });
+      },
+    });
+    await Promise.all(['ann', 'bob', 'cat'].map((user) => request.run(user, () => api(`/${user}`))));
+    return sent.sort();
+  });
+  assert.deepEqual(
+    sent,
+    ['ann', 'ann', 'bob', 'bob', 'cat', 'cat'].map((user) => `/${user} Bearer ${user} ${user}`),
+  );
+});

@@ -2,6 +2,7 @@ import {
   arrived,
   assert,
   assertRequests,
+  chromiumOnly,
   failsAs,
   has,
   held,
@@ -42,6 +43,17 @@ scenario('a ResilienceError is a TypeError that keeps its cause', async ({ serve
     return { isTypeError: error instanceof TypeError, cause: error.cause.name, ...describeError(error) };
   });
   has(error, { isTypeError: true, name: 'ResilienceError', code: 'network', cause: 'TypeError', attempts: 1 });
+});
+
+scenario("an error's stack names the caller", chromiumOnly('stacks end at an await'), async ({ server, tab }) => {
+  server.route('/missing', { status: 404 });
+  const stack = await tab.run(() => {
+    async function loadTheCart() {
+      await resilientFetch.json('/missing');
+    }
+    return loadTheCart().catch((error) => error.stack);
+  });
+  assert.match(stack, /loadTheCart/);
 });
 
 scenario('arguments are taken at the call, so later changes do not reach the wire', async ({ server, tab }) => {
@@ -184,4 +196,36 @@ scenario('a relative URL follows the page as it is at each call', async ({ serve
     server.requests().map(({ path }) => path),
     ['/shop/a/items', '/shop/b/items', '/shop/c/items'],
   );
+});
+
+scenario("a request leaves before its caller's next line, as under fetch", async ({ server, tab }) => {
+  server.route('/sign-out');
+  const results = await tab.run(async () => {
+    let account = { id: 'ann', token: 'secret' };
+    const client = createClient({ user: () => account?.id, auth: { token: () => account?.token } });
+    await client('/api/ping');
+    const signingOut = settle(client('/sign-out', { method: 'POST' }));
+    account = null;
+    const signedOut = await signingOut;
+    const url = URL.createObjectURL(new Blob(['file']));
+    const reading = settle(client(url));
+    URL.revokeObjectURL(url);
+    return [signedOut, await reading];
+  });
+  has(results, [{ status: 200 }, { text: 'file' }]);
+  assert.deepEqual(sentHeader(server, '/sign-out', 'authorization'), ['Bearer secret']);
+});
+
+scenario('revoked blob URLs are not retried, and do not get a good one refused', async ({ tab }) => {
+  const [attempts, good] = await tab.run(async () => {
+    const create = () => URL.createObjectURL(new Blob(['file']));
+    const attempts = [];
+    for (const url of Array.from({ length: 6 }, create)) {
+      URL.revokeObjectURL(url);
+      attempts.push(await resilientFetch(url).catch((error) => error.attempts));
+    }
+    return [attempts, await settle(resilientFetch(create()))];
+  });
+  assert.deepEqual(attempts, Array(6).fill(1));
+  has(good, { text: 'file' });
 });

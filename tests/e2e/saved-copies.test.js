@@ -121,6 +121,26 @@ scenario('a POST that is a read is saved by its body, and a write is not saved',
   failsAs(await tab.json('/order', { method: 'POST' }), 'http');
 });
 
+scenario('a read is found by the bytes of its body, whatever holds them', async ({ server, tab }) => {
+  server.route('/rpc');
+  const sources = await tab.run(async () => {
+    useClient({ defaults: { read: true, stale: { scope: 'public', freshFor: '1h', storage: 'memory' } } });
+    const bytes = Uint8Array.of(9, 1, 2);
+    const sources = [];
+    for (const body of [
+      bytes,
+      bytes.subarray(1),
+      bytes.buffer,
+      new Blob([bytes.subarray(1)]),
+      Uint8Array.of(9, 1, 3),
+    ]) {
+      sources.push((await api.json('/rpc', { method: 'POST', body })).source);
+    }
+    return sources;
+  });
+  assert.deepEqual(sources, ['network', 'network', 'cache', 'cache', 'network']);
+});
+
 scenario('a successful write drops the copies of its URL, and a failed one does not', async (stage) => {
   const { server, tab } = stage;
   await tab.useClient(saving());
@@ -184,3 +204,13 @@ scenario(
     has(head, { source: 'cache', status: 200, text: '' });
   },
 );
+
+scenario('a redirect to a sign-in page does not replace a copy that came directly', async ({ server, tab }) => {
+  server.route('/data', [{ body: 'good' }, { redirect: '/sign-in' }, OUTAGE]);
+  server.route('/sign-in', { body: 'Please sign in' });
+  await tab.useClient(saving());
+  has(await tab.fetch('/data'), { text: 'good' });
+  has(await tab.fetch('/data'), { text: 'Please sign in' });
+  await tab.run(() => until(() => events.some(({ reason }) => reason === 'redirected')));
+  has(await tab.fetch('/data'), { text: 'good', source: 'cache' });
+});

@@ -88,3 +88,23 @@ scenario('a streamed body is guarded when the caller sets idle', async ({ server
   has(error, { code: 'timeout' });
   await hungUp(server, '/stall');
 });
+
+scenario(
+  'a callback that blocks, as prompt() does, takes nothing from the attempt after it',
+  async ({ server, tab }) => {
+    server.route('/slow', [{ hang: true }, {}]);
+    const attemptLasted = await tab.run(async () => {
+      let blockedUntil;
+      function token() {
+        blockedUntil ??= performance.now() + 300;
+        while (performance.now() < blockedUntil);
+        return 'token';
+      }
+      const client = createClient({ auth: { token }, defaults: { timeout: { attempt: 400 } } });
+      const ended = new Promise((resolve) => client.on('attempt', () => resolve(performance.now())));
+      await client('/slow');
+      return (await ended) - blockedUntil;
+    });
+    assert.ok(attemptLasted >= 390, `${attemptLasted} ms`);
+  },
+);

@@ -165,3 +165,26 @@ fn a_token_that_cannot_be_had_sends_nothing_and_is_not_shown() {
         assert!(error.message.contains("auth.token") && !error.message.contains("secret"));
     }
 }
+
+#[test]
+fn a_call_that_the_token_waits_for_is_not_queued_behind_those_that_wait_for_the_token() {
+    let crowded = [json!({ "bulkhead": { "limit": 2 } }), json!({ "rateLimit": { "calls": 50, "per": "1s" } })];
+    for mut policy in crowded {
+        policy["dependency"] = "api".into();
+        let (world, tab) = open(json!({ "auth": { "token": "fn:token" }, "defaults": policy }));
+        let server = world.clone();
+        tab.define_async("fn:token", move |_| {
+            let world = server.clone();
+            async move {
+                while world.server.count() == 0 {
+                    world.timeline.sleep(5.0).await;
+                }
+                Ok(json!("new"))
+            }
+        });
+        let calls = tab.start_many(6, "/a");
+        world.wait(50.0);
+        assert_eq!(tab.fetch(ask("/token").policy(json!({ "auth": false }))), "200");
+        assert_eq!(gists(&calls), ["200"; 6]);
+    }
+}

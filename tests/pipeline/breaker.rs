@@ -172,3 +172,41 @@ fn an_outage_prints_one_warning_unless_someone_listens() {
     }
     assert_eq!([listening.warnings().len(), deaf.warnings().len()], [0, 1]);
 }
+
+#[test]
+fn a_probe_that_hangs_makes_way_for_the_next() {
+    let (world, tab) = due_for_a_probe();
+    world.server.script("/a", [hang(), ok()]);
+    let hung = tab.start("/a");
+    world.wait(4.9 * SECOND);
+    assert_eq!(tab.fetch("/a"), "circuit-open");
+    world.wait(1.7 * SECOND);
+    assert_eq!(tab.fetch("/a"), "200");
+    assert_eq!(hung.end(), "timeout");
+    assert_eq!(tab.metrics("/a")["breaker"], "closed");
+}
+
+#[test]
+fn a_slow_probe_still_gets_its_answer_and_closes_the_breaker() {
+    let (world, tab) = due_for_a_probe();
+    world.server.script("/a", [ok().after(20.0 * SECOND)]);
+    assert_eq!(tab.fetch("/a"), "200");
+    assert_eq!(tab.heard("breaker", "state"), ["open", "half-open", "open", "closed"]);
+}
+
+#[test]
+fn a_long_poll_that_probes_an_origin_does_not_keep_its_other_routes_refused() {
+    let (world, tab) = with_policy(json!({ "retry": false }));
+    for route in ["/a", "/b", "/c", "/d", "/e"] {
+        world.server.script(route, [status(503)]);
+        tab.fetch(route);
+    }
+    world.wait(SECOND);
+    world.server.script("/poll", [ok().after(60.0 * SECOND)]);
+    let poll = tab.start(ask("/poll").policy(json!({ "timeout": false })));
+    world.wait(SECOND);
+    assert_eq!(tab.fetch("/ping"), "circuit-open");
+    world.wait(5.6 * SECOND);
+    assert_eq!(tab.fetch("/ping"), "200");
+    assert_eq!(poll.end(), "200");
+}

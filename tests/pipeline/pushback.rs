@@ -114,3 +114,17 @@ fn an_old_pause_does_not_come_back_when_the_clock_is_set_back() {
     world.move_wall_clock(-HOUR);
     assert_eq!(world.tab(json!({})).fetch("/a").took.round(), 10.0);
 }
+
+#[test]
+fn a_response_that_may_come_from_a_cache_starts_no_pause() {
+    let pauses = |code, header| pause_after(code, &[("ratelimit", "remaining=0, reset=7"), header]).is_some();
+    let date = "Fri, 01 Jan 2027 00:00:07 GMT";
+    for header in
+        [("cache-control", "private, Max-Age=60"), ("age", "3000"), ("expires", date), ("last-modified", date)]
+    {
+        assert_eq!((pauses(200, header), pauses(429, header)), (false, true), "{header:?}");
+    }
+    for header in [("cache-control", "no-store"), ("cache-control", "max-age=0"), ("age", "0")] {
+        assert!(pauses(200, header), "{header:?}");
+    }
+}

@@ -172,3 +172,15 @@ fn the_probe_of_a_server_that_hangs_gets_the_copy_at_once_and_then_renews_it() {
     world.finish();
     assert_eq!((tab.events("refresh").len(), &tab.metrics("/a")["breaker"]), (1, &json!("closed")));
 }
+
+#[test]
+fn after_a_write_of_unknown_outcome_a_copy_still_serves_but_is_no_longer_fresh() {
+    let (world, tab) = with_policy(json!({ "retry": false, "stale": { "scope": "public", "freshFor": "1h" } }));
+    world.server.script("/cart", [ok(), status(504), status(503), ok()]);
+    tab.fetch("/cart");
+    tab.fetch("/other");
+    assert_eq!(tab.fetch("POST /cart").outcome, "unknown");
+    let reads = ["/other", "/cart", "/cart", "/cart"].map(|path| tab.fetch(path));
+    let seen: Vec<_> = reads.iter().map(|read| (&*read.gist, read.attempts)).collect();
+    assert_eq!(seen, [("200 cache", 0), ("200 cache", 1), ("200", 1), ("200 cache", 0)]);
+}

@@ -111,3 +111,15 @@ fn a_jump_of_the_wall_clock_moves_no_deadline() {
         assert_eq!(call.end().took, 30.0 * SECOND);
     }
 }
+
+#[test]
+fn an_answer_that_is_next_in_line_when_a_blocked_page_wakes_is_not_a_timeout() {
+    for (answered_after, gist) in [(40.1 * SECOND, "200"), (41.1 * SECOND, "timeout")] {
+        let (world, tab) = open(json!({}));
+        world.server.script("/pay", [ok().after(answered_after)]);
+        let call = tab.start(ask("POST /pay").json());
+        world.wait(0.0);
+        world.timeline.skip_to(world.timeline.now() + 40.0 * SECOND);
+        assert_eq!(call.end(), gist);
+    }
+}

@@ -172,3 +172,67 @@ fn a_copy_is_not_found_by_the_token_of_a_user_who_came_and_went() {
     assert_eq!(call.end(), "200");
     assert_eq!(world.server.headers("authorization"), ["Bearer bob", "Bearer ann"]);
 }
+
+#[test]
+fn a_read_made_before_the_session_has_loaded_passes_to_the_first_user_but_a_write_does_not() {
+    let (world, tab) = ann();
+    tab.sign_in(json!(null));
+    world.server.script("/one", [ok().after(500.0)]);
+    let saved = ask("/one").policy(json!({ "stale": { "scope": "public" } }));
+    let calls = [tab.start("/one"), tab.start(saved), tab.start("POST /one")];
+    world.wait(100.0);
+    tab.sign_in("ann");
+    assert_eq!(gists(&calls), ["200", "200", "user-changed"]);
+    assert_eq!(world.server.log()[1].header("authorization"), Some("Bearer ann"));
+    assert!(world.storage.labels().is_empty());
+}
+
+#[test]
+fn such_a_read_does_not_pass_on_to_a_second_user() {
+    for next in [json!("bob"), json!(null)] {
+        let (world, tab) = ann();
+        tab.sign_in(json!(null));
+        world.server.script("/one", [ok().after(500.0)]);
+        let calls = tab.start_many(2, "/one");
+        world.wait(100.0);
+        tab.sign_in("ann");
+        world.wait(600.0);
+        tab.sign_in(next);
+        assert_eq!(gists(&calls), ["200", "user-changed"]);
+    }
+}
+
+fn with_cookies(world: &Rc<World>, base_url: &str, user: &str) -> Tab {
+    let tab = world.tab(json!({ "user": "fn:user", "baseUrl": base_url }));
+    tab.sign_in(user);
+    tab.fetch("/a");
+    tab
+}
+
+#[test]
+fn a_tab_that_lags_sends_no_new_write_with_the_next_users_cookies() {
+    let world = World::new(Rc::default(), 1);
+    let (lagging, other) = (with_cookies(&world, "/", "ann"), with_cookies(&world, "/", "bob"));
+    let refused = lagging.fetch("POST /pay");
+    assert_eq!((&*refused.gist, refused.outcome), ("user-changed", "not-sent"));
+    // It can still find out who is there, and sign in.
+    assert_eq!(lagging.fetch("/me"), "200");
+    assert_eq!(lagging.fetch(ask("POST /sign-in").policy(json!({ "auth": false }))), "200");
+    // After a sign-out, the server's own 401 is what the app expects.
+    other.sign_in(json!(null));
+    other.fetch("/a");
+    assert_eq!(lagging.fetch("POST /pay"), "200");
+}
+
+#[test]
+fn clients_of_different_apis_do_not_take_each_others_users_for_a_sign_in() {
+    let world = World::new(Rc::default(), 1);
+    let shop = with_cookies(&world, "/", "42");
+    let _chat = with_cookies(&world, "https://chat.example", "ann@example.com");
+    assert_eq!(shop.fetch("POST /pay"), "200");
+    assert!(!shop.client.signed_in().1 && shop.warnings().is_empty());
+
+    let _same_api = with_cookies(&world, "/", "ann@example.com");
+    assert!(shop.client.signed_in().1 && shop.client.signed_in().1);
+    assert!(matches!(&shop.warnings()[..], [only] if only.contains("need a name each")));
+}

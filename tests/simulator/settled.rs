@@ -19,6 +19,7 @@ pub struct Settled {
     /// A status, then its source unless that is the network; or an error's code; or `aborted`, `replaced` or `closed`.
     pub gist: String,
     pub at: Millis,
+    pub tick: u64,
     pub took: Millis,
     /// Null if the body is not JSON, or had not all arrived with the headers.
     pub data: Json,
@@ -35,10 +36,11 @@ pub struct Settled {
 }
 
 impl Settled {
-    pub(super) async fn new(call: &Call, ending: Ending, started: Millis, at: Millis) -> Self {
+    pub(super) async fn new(call: &Call, ending: Ending, started: Millis, (at, tick): (Millis, u64)) -> Self {
         let facts = call.facts();
         let mut settled = Self {
             at,
+            tick,
             took: at - started,
             attempts: facts.attempts,
             outcome: facts.outcome.name(),

@@ -99,7 +99,7 @@ impl Tab {
         let (Handle { world, settled, .. }, started) = (handle.clone(), handle.world.now());
         self.page.spawn(Box::pin(async move {
             let ending = run(&call).await;
-            settled.0.set(Settled::new(&call, ending, started, world.now()).await).unwrap();
+            settled.0.set(Settled::new(&call, ending, started, (world.now(), world.tick())).await).unwrap();
             settled.1.take().into_iter().for_each(Waker::wake);
         }));
         Ok(handle)

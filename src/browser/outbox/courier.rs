@@ -4,9 +4,9 @@ use super::Link;
 use crate::{
     browser::{
         StreamReader,
+        init::{Init, new_request},
         promise::settle,
         reply::Connection,
-        transport::{Init, new_request},
         value::{assign, list_headers, stringify, to_js, unwrap},
     },
     host::{

@@ -5,8 +5,8 @@ use crate::{
     browser::{
         arguments::{copy_init, is_request, size_inside, size_of, snapshot_body, take_json_members},
         body::body_of,
+        init::{Init, new_request},
         promise::settle,
-        transport::{Init, new_request},
         value::{list_headers, new_headers, stringify, type_error, wrap},
     },
     host::{Task, Thrown, Upload, outbox::Draft},
@@ -63,15 +63,14 @@ pub fn take_draft(link: &Link, input: &JsValue, init: &JsValue, boundary: &str) 
     let request = new_request(&address, &init)?;
     let (method, url, policy) = (request.method(), request.url(), init.policy());
     let lane = Reflect::get(&init, &"lane".into())?;
+    let mut headers = list_headers(&request.headers());
+    // `fetch` will give text its default type again, unless the client's `headers` have one.
+    if body.is_string() && !is_request(input) && !new_headers(&init.headers())?.has("content-type")? {
+        headers.retain(|(name, _)| name != "content-type");
+    }
     Ok(Draft {
         terms: link.terms(&method, &url, &policy)?,
-        write: Write {
-            method,
-            url,
-            headers: list_headers(&request.headers()),
-            options: options_of(&request, &init),
-            ..Write::default()
-        },
+        write: Write { method, url, headers, options: options_of(&request, &init), ..Write::default() },
         policy: (!policy.is_undefined()).then(|| wrap(policy)),
         lane: (!lane.is_undefined()).then(|| wrap(lane)),
         body: read_body(request, body),

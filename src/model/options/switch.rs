@@ -17,12 +17,6 @@ pub struct IdempotencyKey {
     pub literal: Option<Text>,
 }
 
-impl<T> Switch<T> {
-    pub fn enabled(&self) -> Option<&T> {
-        self.on.then_some(&self.options)
-    }
-}
-
 impl<T: Setting + Default> Setting for Switch<T> {
     fn read(value: &Value) -> Result<Self, Mistake> {
         Ok(match value.flag() {

@@ -91,8 +91,8 @@ impl Claim {
         self.plan.fresh_for > 0.0 && !self.call.request.transport.option("cache").is_some_and(wants_network)
     }
 
-    /// The copy, as a stale answer, if it is no older than `oldest` and fit for this caller.
-    pub fn find(&self, oldest: Millis) -> Task<'_, Option<Answer>> {
+    /// The copy, as a stale answer, if it is young enough and fit for this caller.
+    pub fn find(&self, must_be_fresh: bool) -> Task<'_, Option<Answer>> {
         Box::pin(async move {
             let call = &*self.call;
             let copy = self
@@ -104,13 +104,14 @@ impl Claim {
             // After the clock has been set back, nobody can say that a copy is fresh.
             let age = call.clock().wall() - copy.label.saved_at;
             let age = if age < 0.0 { self.plan.max_age } else { age };
-            if age > oldest.min(self.plan.max_age) {
+            let is_fresh = || age <= self.plan.fresh_for && !self.stake.copies.is_in_doubt(&copy.label);
+            if age > self.plan.max_age || must_be_fresh && !is_fresh() {
                 return None;
             }
             let mut content = Content::from_body(call, &copy.head, &copy.body)?;
             by(call.clock(), call.now() + LONGEST_SCHEMA_CHECK, check_schema(call, &mut content)).await?.ok()?;
             let is_servable =
-                (self.plan.scope == Scope::Public || self.tabs_agree_on_user()) && !self.stake.is_revoked();
+                (self.plan.scope == Scope::Public || call.tabs_agree_on_user()) && !self.stake.is_revoked();
             is_servable.then_some(Answer {
                 content,
                 source: Source::Cache,
@@ -161,9 +162,18 @@ impl Claim {
     fn save(&self, candidate: Candidate, is_refresh: bool) -> Task<'_, ()> {
         Box::pin(async move {
             let call = &*self.call;
-            let body = match self.receive(candidate.body).await {
+            let body = self.receive(candidate.body).await;
+            // An expired session often redirects to a sign-in page, which must not replace the real thing.
+            if candidate.head.redirected_to.is_some()
+                && let Ok(Some(copy)) = self.stake.read(call.clock(), self.plan.storage).await
+                && copy.head.redirected_to.is_none()
+                && copy.label.expires_at > call.clock().wall()
+            {
+                return call.emit(Event::Storage { reason: "redirected" });
+            }
+            let body = match body {
                 Ok(_) if self.stake.is_revoked() || self.stake.is_outranked(candidate.asked_at) => return,
-                Ok(_) if !self.tabs_agree_on_user() => return call.emit(Event::Storage { reason: "user-changed" }),
+                Ok(_) if !call.tabs_agree_on_user() => return call.emit(Event::Storage { reason: "user-changed" }),
                 Ok(body) => body,
                 Err(reason) => return call.emit(Event::Storage { reason }),
             };
@@ -210,11 +220,6 @@ impl Claim {
             Some(Err(_)) => Err("incomplete"),
             None => Err("stream"),
         }
-    }
-
-    /// Cookies change for all tabs at once, so a tab that lags may be getting the new user's answers.
-    fn tabs_agree_on_user(&self) -> bool {
-        self.call.user_is_current() && !self.call.client.sign_ins.borrow().is_behind()
     }
 
     fn report(&self, fault: StorageFault) {

@@ -19,12 +19,16 @@ use std::{
     rc::Rc,
 };
 
+const MOST_DOUBTS: usize = 100;
+
 pub struct Copies {
     pub(super) memory: RefCell<Catalog>,
     pub(super) vaults: Vec<Vault>,
     /// Whether any policy has asked for copies. Until then a write has none to drop.
     pub(super) is_in_use: Cell<bool>,
     interests: RefCell<Slab<Rc<Interest>>>,
+    /// The key prefixes of URLs that a write may or may not have changed, and when. The newest is last.
+    doubts: RefCell<Vec<(String, EpochMillis)>>,
 }
 
 struct Interest {
@@ -48,6 +52,7 @@ impl Default for Copies {
             vaults: Vec::new(),
             is_in_use: Cell::new(false),
             interests: RefCell::default(),
+            doubts: RefCell::default(),
         }
     }
 }
@@ -79,6 +84,20 @@ impl Copies {
         if let Some(vault) = kind.and_then(|kind| self.vault(kind)) {
             vault.note(label);
         }
+    }
+
+    /// Such copies still serve in an outage, but no longer as fresh.
+    pub(super) fn doubt(&self, prefix: String, at: EpochMillis) {
+        let mut doubts = self.doubts.borrow_mut();
+        let known = doubts.iter().position(|(known, _)| *known == prefix);
+        if let Some(place) = known.or((doubts.len() == MOST_DOUBTS).then_some(0)) {
+            doubts.remove(place);
+        }
+        doubts.push((prefix, at));
+    }
+
+    pub(super) fn is_in_doubt(&self, label: &Label) -> bool {
+        self.doubts.borrow().iter().any(|(prefix, at)| label.asked_at < *at && label.key.starts_with(prefix.as_str()))
     }
 
     /// For a tab that may have missed an order to drop copies.

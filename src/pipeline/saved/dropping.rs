@@ -23,6 +23,12 @@ impl Client {
         }
     }
 
+    pub(in crate::pipeline) fn doubt_copies_of(&self, url: &Url) {
+        if self.copies().is_in_use.get() {
+            self.copies().doubt(key_prefix(url), self.stamp());
+        }
+    }
+
     pub(super) fn drop_in_background(self: &Rc<Self>, selection: Selection) {
         self.post(&Message::Dropped { selection: selection.clone() });
         self.host.clock.spawn(self.drop_here(selection, |vault| vault.is_in_use.get()));

@@ -20,9 +20,10 @@ use crate::{
         body::read_json,
     },
     policy::pushback::{allowance_reset, retry_after},
-    wait::until,
+    wait::expiry,
 };
 use futures_lite::future::{or, pending};
+use std::cell::Cell;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Lane {
@@ -36,16 +37,14 @@ struct Sent<'a> {
     permit: Permit<'a>,
     number: u32,
     at: Millis,
-    status: Option<u16>,
+    status: Cell<Option<u16>>,
     /// `None` until it ends by itself, and then its failure if it has one.
     ended_with: Option<Option<Failure>>,
 }
 
 pub async fn attempt(call: &Call, lane: Lane, token: Option<String>, permit: Permit<'_>) -> Attempted {
     // Nothing is awaited between these checks and the send.
-    if !call.user_is_current() {
-        return Err(refuse(call, Failure::UserChanged));
-    }
+    call.check_user_before_sending().map_err(|failure| refuse(call, failure))?;
     let now = call.now();
     if now >= call.horizon() || (call.ledger().attempts() > 0 && !call.can_be_resent()) {
         return Err(deadline::timeout(call));
@@ -53,7 +52,7 @@ pub async fn attempt(call: &Call, lane: Lane, token: Option<String>, permit: Per
     let asked_at = call.client.stamp();
     let sending = send(call, lane, token, permit.is_probe());
     let mut sent = Sent::record(call, lane, permit, now);
-    let result = async {
+    let exchange = async {
         let reply = or(async { sending.await.map_err(Failure::Network) }, async { Err(sent.time_out().await) }).await?;
         let mut content = Content::new(reply, asked_at);
         sent.read_head(&mut content);
@@ -61,8 +60,8 @@ pub async fn attempt(call: &Call, lane: Lane, token: Option<String>, permit: Per
             content.parsed = Some(read_json(&call.client.host, &mut *content.reply, call.plan.idle.length).await?);
         }
         Ok(content)
-    }
-    .await;
+    };
+    let result = or(exchange, sent.permit.lapse()).await;
     sent.ended_with = Some(failure_of(&result).cloned());
     result
 }
@@ -98,13 +97,13 @@ impl<'a> Sent<'a> {
         if let Some(limit) = &call.plan.rate_limit {
             state.pace.record_send(limit, at);
         }
-        Self { call, permit, number: ledger.attempts(), at, status: None, ended_with: None }
+        Self { call, permit, number: ledger.attempts(), at, status: Cell::new(None), ended_with: None }
     }
 
     /// Giving up is of use only if another attempt can follow. Otherwise this one gets all the time that is left.
     async fn time_out(&self) -> Failure {
         let (call, limit) = (self.call, self.call.plan.attempt);
-        until(call.clock(), &|| self.at + call.stretched(limit)).await;
+        expiry(call.clock(), &|| self.at + call.stretched(limit)).await;
         call.dependency.state.borrow_mut().is_hanging = true;
         // A merely slow endpoint must still answer under the defaults.
         let gives_way = limit.is_default && (call.progress.is_slow.replace(true) || self.permit.would_open());
@@ -115,10 +114,10 @@ impl<'a> Sent<'a> {
         Failure::Timeout(TimeLimit::Attempt, call.stretched(limit))
     }
 
-    fn read_head(&mut self, content: &mut Content) {
+    fn read_head(&self, content: &mut Content) {
         let (call, reply) = (self.call, &content.reply);
         let status = reply.status();
-        self.status = Some(status);
+        self.status.set(Some(status));
         let mut ledger = call.ledger();
         ledger.record_answer(status, !call.plan.is_read && reply.redirected());
         call.progress.ledger.set(ledger);
@@ -146,7 +145,7 @@ impl<'a> Sent<'a> {
             Some(Failure::Http { status: 502..=504, .. }) => Verdict::Silent,
             Some(Failure::Http { .. }) => Verdict::Broken,
             _ if self.call.client.host.platform.is_offline() => return None,
-            _ if self.status.is_some() => Verdict::Broken,
+            _ if self.status.get().is_some() => Verdict::Broken,
             _ => Verdict::Silent,
         })
     }
@@ -169,9 +168,10 @@ impl Drop for Sent<'_> {
         }
         drop(state);
         let (duration, aborted) = (now - self.at, ended_with.is_none());
-        let code =
-            failure.map(Failure::code).filter(|_| self.status.is_none_or(|status| status >= 400 || is_success(status)));
-        call.emit(Event::Attempt { attempt: self.number, duration, status: self.status, code, aborted });
+        let code = failure
+            .map(Failure::code)
+            .filter(|_| self.status.get().is_none_or(|status| status >= 400 || is_success(status)));
+        call.emit(Event::Attempt { attempt: self.number, duration, status: self.status.get(), code, aborted });
         match (verdict, failure) {
             (Some(verdict), _) => self.permit.settle(verdict),
             (None, Some(failure)) => call.fail_offline(failure),

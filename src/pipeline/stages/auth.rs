@@ -40,6 +40,11 @@ pub fn applies(call: &Call) -> bool {
     call.plan.auth && call.config.trusts(&call.request.url) && call.request.transport.header("authorization").is_none()
 }
 
+/// Whether `token()` may be waiting for this call, which then must not queue behind those that wait for the token.
+pub fn may_await(call: &Call) -> bool {
+    !call.plan.auth && call.client.token_askers.held() > 0
+}
+
 pub async fn token(call: &Call) -> Result<Option<String>, Failure> {
     if (call.config.token.is_none() && call.config.refresh.is_none()) || !applies(call) {
         return Ok(None);
@@ -77,6 +82,7 @@ async fn watch_user<T>(call: &Call) -> T {
 
 pub async fn ask_token(client: &Client, config: &Config) -> Result<Option<String>, Failure> {
     let Some(source) = &config.token else { return Ok(None) };
+    let _counted = client.token_askers.barge();
     match client.host.app.ask(source).await.map_err(|cause| Failure::Token(Some(cause)))?.shape() {
         Shape::Undefined | Shape::Null => Ok(None),
         // Checked here, since the platform's own complaint would quote the token.

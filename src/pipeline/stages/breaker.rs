@@ -3,14 +3,20 @@
 use super::refuse;
 use crate::{
     host::Lock,
-    model::{failure::Failure, message::Message, time::Millis},
+    model::{
+        failure::Failure,
+        message::Message,
+        time::{Millis, SECOND},
+    },
     pipeline::{Call, dependency::Dependency},
     policy::{breaker::Ticket, plan::BreakerPlan},
 };
-use std::rc::Rc;
+use futures_lite::future::pending;
+use std::{cell::Cell, rc::Rc};
 
 /// Other tabs learn the background failure rate from these, and it looks no further back.
 const MOST_UNTOLD: u32 = 100;
+const SHORTEST_PROBE: Millis = 5.0 * SECOND;
 
 /// What an attempt shows about the server.
 #[derive(Clone, Copy, PartialEq)]
@@ -33,7 +39,9 @@ struct Pass<'a> {
     unit: &'a Dependency,
     is_origin: bool,
     ticket: Ticket,
-    lock: Option<Lock>,
+    lock: Cell<Option<Lock>>,
+    /// Of a probe that has lapsed: when the outage began.
+    lapsed_in: Cell<Option<Millis>>,
 }
 
 /// The breakers over a call. With `breaker: false` only isolation, the app's own order, is obeyed.
@@ -61,7 +69,7 @@ pub async fn admit(call: &Call) -> Result<Permit<'_>, Failure> {
         }
         let admission = unit.state.borrow_mut().breaker.admit(now);
         let ticket = admission.map_err(|failure| refuse(call, failure))?;
-        *pass = Some(Pass { unit, is_origin: index == 1, ticket, lock: None });
+        *pass = Some(Pass { unit, is_origin: index == 1, ticket, lock: Cell::new(None), lapsed_in: Cell::new(None) });
     }
     if permit.is_probe() {
         Box::pin(permit.take_locks()).await?;
@@ -84,21 +92,43 @@ impl Permit<'_> {
             .is_some_and(|plan| self.passes.iter().flatten().any(|pass| would_open(pass, plan)))
     }
 
-    pub fn settle(&mut self, verdict: Verdict) {
+    pub fn settle(&self, verdict: Verdict) {
         let Some(plan) = &self.call.plan.breaker else { return };
-        for pass in self.passes.iter_mut().flatten() {
-            if pass.unit.state.borrow().breaker.honours(pass.ticket) {
+        for pass in self.passes.iter().flatten() {
+            let ends_outage = verdict == Verdict::Working
+                && pass
+                    .lapsed_in
+                    .get()
+                    .is_some_and(|since| pass.outage_began().is_some_and(|began| began <= since + SECOND));
+            if ends_outage || pass.is_honoured() {
                 pass.settle(self.call, plan, verdict);
             }
         }
     }
 
+    /// Never ends. A probe that hangs, uploads or long-polls must not keep a healthy server refused, so in time it
+    /// counts as failed and another can follow. Its request goes on, and a late success still closes the breaker.
+    pub async fn lapse<T>(&self) -> T {
+        let call = self.call;
+        if let Some(plan) = call.plan.breaker.as_ref().filter(|_| self.is_probe()) {
+            let probes = || self.passes.iter().flatten().filter(|pass| pass.ticket.is_probe);
+            let own = if probes().any(|pass| pass.is_origin) { 0.0 } else { call.plan.attempt.length / 2.0 };
+            call.clock().sleep_until(call.now() + own.max(SHORTEST_PROBE)).await;
+            for pass in probes().filter(|pass| pass.is_honoured()) {
+                pass.lapsed_in.set(pass.outage_began());
+                pass.settle(call, plan, Verdict::Silent);
+            }
+        }
+        pending().await
+    }
+
     /// Makes the probe the only one across tabs.
-    async fn take_locks(&mut self) -> Result<(), Failure> {
+    async fn take_locks(&self) -> Result<(), Failure> {
         let call = self.call;
         let taken = || refuse(call, Failure::CircuitOpen { retry_after: 0.0 });
-        for pass in self.passes.iter_mut().flatten().filter(|pass| pass.ticket.is_probe) {
-            pass.lock = Some(call.client.lock(&["probe ", &pass.unit.name].concat(), false).await.ok_or_else(taken)?);
+        for pass in self.passes.iter().flatten().filter(|pass| pass.ticket.is_probe) {
+            let lock = call.client.lock(&["probe ", &pass.unit.name].concat(), false).await;
+            pass.lock.set(Some(lock.ok_or_else(taken)?));
         }
         // Another tab's verdict may have come while the lock was being taken.
         let is_overruled = |pass: &Pass| {
@@ -110,7 +140,15 @@ impl Permit<'_> {
 }
 
 impl Pass<'_> {
-    fn settle(&mut self, call: &Call, plan: &BreakerPlan, verdict: Verdict) {
+    fn is_honoured(&self) -> bool {
+        self.unit.state.borrow().breaker.honours(self.ticket)
+    }
+
+    fn outage_began(&self) -> Option<Millis> {
+        self.unit.state.borrow().breaker.outage().map(|outage| outage.since)
+    }
+
+    fn settle(&self, call: &Call, plan: &BreakerPlan, verdict: Verdict) {
         let (client, now) = (&call.client, call.now());
         let failed = if self.is_origin { verdict == Verdict::Silent } else { verdict != Verdict::Working };
         if !self.ticket.is_probe {

@@ -15,6 +15,12 @@ pub async fn enter(call: &Call) -> Result<(Option<Slot<'_>>, Connection<'_>), Fa
     Ok((slot, connections::take(call).await))
 }
 
+/// A slot's holder may be waiting for a token whose own request went round the queue. This keeps the limit for both.
+pub async fn take_off(call: &Call) -> Option<Slot<'_>> {
+    let plan = call.plan.bulkhead.filter(|_| call.config.token.is_some())?;
+    Some(call.dependency.flying.enter(limit(call, plan)).await)
+}
+
 /// Refuses a call that would find the queue full, with `others` yet to join it first.
 pub fn check_queue(call: &Call, others: u32) -> Result<(), Failure> {
     let is_full = call.plan.bulkhead.is_some_and(|plan| call.dependency.bulkhead.waiting() + others >= plan.queue);

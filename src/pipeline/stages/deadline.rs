@@ -7,7 +7,7 @@ use crate::{
         time::{Millis, SECOND},
     },
     pipeline::{Call, answer::Attempted},
-    wait::{by, until},
+    wait::{by, expiry},
 };
 use futures_lite::future::or;
 
@@ -16,14 +16,14 @@ const MEASURE_AFTER: Millis = SECOND;
 const SIZE_IF_UNREADABLE: f64 = 100.0 * 1024.0 * 1024.0;
 
 pub async fn deadline<F: Future<Output = Attempted>>(call: &Call, next: impl FnOnce() -> F) -> Attempted {
-    let expiry = async {
+    let time_out = async {
         if call.request.upload == Upload::Unmeasured {
             by(call.clock(), call.deadline(), Box::pin(measure_upload(call))).await;
         }
-        until(call.clock(), &|| call.deadline()).await;
+        expiry(call.clock(), &|| call.deadline()).await;
         call.previous_or(timeout(call))
     };
-    or(next(), expiry).await
+    or(next(), time_out).await
 }
 
 pub fn timeout(call: &Call) -> Failure {

@@ -18,11 +18,11 @@ pub async fn wait_out_pause(call: &Call) -> Result<(), Failure> {
 }
 
 /// Runs `last_checks` at a time when the request may go, and again if that time passes while they run.
-pub async fn take_turn<T, F>(call: &Call, last_checks: impl Fn() -> F) -> Result<T, Failure>
+pub async fn take_turn<T, F>(call: &Call, jumps_queue: bool, last_checks: impl Fn() -> F) -> Result<T, Failure>
 where
     F: Future<Output = Result<T, Failure>>,
 {
-    let _first_in_line = match call.plan.rate_limit {
+    let _first_in_line = match call.plan.rate_limit.filter(|_| !jumps_queue) {
         Some(_) => Some(call.dependency.turnstile.enter(1).await),
         None => None,
     };

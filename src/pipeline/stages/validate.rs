@@ -12,7 +12,7 @@ pub async fn validate<F: Future<Output = Attempted>>(call: &Call, next: impl FnO
     let mut content = next().await?;
     check_schema(call, &mut content).await?;
     // The page now shows someone else. A write's answer still goes back, as the only proof of its outcome.
-    if call.plan.is_read && call.user.is_some() && !call.user_is_current() {
+    if call.plan.is_read && !call.user_is_current() {
         return Err(Failure::UserChanged);
     }
     Ok(content)

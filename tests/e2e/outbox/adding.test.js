@@ -123,6 +123,7 @@ scenario('at a limit add() rejects and evicts nothing, and a removal makes room'
 
 scenario(
   'without WebAssembly, writes added while the cores load keep their order, body and user',
+  { skip: Boolean(process.env.RESILIENT_FETCH_NO_WASM) && 'this build has no core to wait for' },
   async ({ server, tab }) => {
     const stolen = await tab.run(async (path) => {
       const { useOutbox } = await load('/page/outbox.js');

@@ -220,3 +220,35 @@ scenario('a listener may throw or call back in, and close() keeps the entries', 
   await (await useOutbox(tab)).drained();
   assert.deepEqual(charged(server), [1]);
 });
+
+scenario('a write that needs no key is still sent when a key would have expired', async ({ server, tab }) => {
+  server.route('/doc', [{ status: 503 }, {}]);
+  const outbox = await useOutbox(tab, { config: { defaults: { retry: false } }, options: PATIENT });
+  const receipt = await outbox.add(1, { method: 'PUT' }, '/doc');
+  await outbox.event('postponed');
+  await tab.run(() => {
+    const { now } = Date;
+    Date.now = () => now() + 25 * 3_600_000;
+  });
+  await outbox.flush();
+  has(await outbox.delivered(receipt), { status: 200 });
+});
+
+scenario("text gets the content type that a direct call's would have", async ({ server, tab }) => {
+  server.route('/doc');
+  for (const headers of [{}, { 'content-type': 'application/json' }]) {
+    await useOutbox(tab, { config: { headers } });
+    await tab.run(async () => {
+      for (const headers of [{}, { 'Content-Type': 'text/csv' }]) {
+        await api('/doc', { method: 'PUT', body: '1', headers });
+        await (await outbox.add('/doc', { method: 'PUT', body: '1', headers })).delivered;
+      }
+      outbox.close();
+    });
+  }
+  const types = ['text/plain;charset=UTF-8', 'text/csv', 'application/json', 'text/csv'];
+  assert.deepEqual(
+    sentHeader(server, '/doc', 'content-type'),
+    types.flatMap((type) => [type, type]),
+  );
+});

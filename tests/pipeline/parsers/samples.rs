@@ -19,7 +19,7 @@ pub fn message(rng: &mut Rng) -> Json {
         json!({ "type": "opened", "dependency": name, "at": at, "since": at - 1.0, "until": at + 1e4 }),
         json!({ "type": "closed", "dependency": name, "at": at }),
         json!({ "type": "paused", "dependency": name, "until": at }),
-        json!({ "type": "signedIn", "user": "0a1b", "at": at }),
+        json!({ "type": "signedIn", "origin": "https://shop.example", "user": "0a1b", "at": at }),
         json!({ "type": "saved", "storage": "indexeddb", "label": label(rng) }),
         json!({ "type": "dropped", "selection": { selection: name } }),
     ];

@@ -20,7 +20,7 @@ pub fn check(run: &Run) {
     };
     for (index, call) in run.calls.iter().enumerate() {
         let sent = only(&|request| Rc::ptr_eq(&request.ask, &call.handle.ask));
-        credentials_are_the_callers(call, &sent, index);
+        credentials_are_the_callers(run, call, &sent, index);
         if call.handle.ask.method != "GET" {
             a_write_is_repeated_only_when_safe(call, &sent, index);
         }
@@ -51,7 +51,9 @@ pub fn check(run: &Run) {
         }
         if !run.world.channel.lacks_locks.get() {
             for probe in &probes {
-                assert_eq!(in_flight_at(probe, &probes), 1, "request {} is a second probe", probe.number);
+                let unlapsed: Vec<_> =
+                    probes.iter().filter(|other| probe.at - other.at < 5.0 * SECOND).cloned().collect();
+                assert_eq!(in_flight_at(probe, &unlapsed), 1, "request {} is a second probe", probe.number);
             }
         }
     }
@@ -63,7 +65,9 @@ fn it_settles_in_time(run: &Run, call: &Made, settled: &Settled, index: usize) {
     // After the deadline, a saved copy has a second to be read and a second to be checked.
     let lookup = if policy["stale"].is_null() { 0.0 } else { 2.0 * SECOND };
     let fallbacks = policy["fallback"].as_array().map_or(usize::from(!policy["fallback"].is_null()), Vec::len);
-    let allowed = total + lookup + fallbacks as f64 * 3.0 * SECOND;
+    // A deadline that is slept through waits a second more.
+    let overslept = run.naps.iter().any(|(_, to)| (call.at + total + SECOND..=settled.at).contains(to));
+    let allowed = total + lookup + (fallbacks as f64 * 3.0 + f64::from(overslept)) * SECOND;
     let awake_since = |time: f64| {
         let asleep: f64 = run.naps.iter().map(|(from, to)| (to.min(settled.at) - from.max(time)).max(0.0)).sum();
         settled.at - time - asleep
@@ -110,16 +114,21 @@ fn the_outcome_is_true(call: &Made, settled: &Settled, sent: &Requests, index: u
     assert!(!settled.gist.contains(' '), "call {index} is a write, and got a substitute");
 }
 
-fn credentials_are_the_callers(call: &Made, sent: &Requests, index: usize) {
+fn credentials_are_the_callers(run: &Run, call: &Made, sent: &Requests, index: usize) {
+    let users: HashSet<_> = sent.iter().filter_map(|request| bearer(request)).collect();
+    assert!(users.len() <= 1, "call {index} was sent for {users:?}");
     for request in sent {
-        let rightful = call.user.as_deref().filter(|_| request.url.origin() == ORIGIN);
+        let rightful = run.owner(call, request.tick).filter(|_| request.url.origin() == ORIGIN);
         assert_eq!(bearer(request), rightful, "call {index}, request {}", request.number);
     }
 }
 
 fn the_data_is_the_callers_to_see(run: &Run, call: &Made, settled: &Settled, log: &Requests, index: usize) {
     let Some(source) = settled.data["request"].as_u64().map(|number| &log[number as usize - 1]) else { return };
-    assert!(bearer(source).is_none() || bearer(source) == call.user.as_deref(), "call {index} got another user's data");
+    assert!(
+        bearer(source).is_none() || bearer(source) == run.owner(call, settled.tick),
+        "call {index} got another user's data"
+    );
     if settled.gist.ends_with("fallback") {
         return;
     }

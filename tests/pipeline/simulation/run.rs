@@ -22,6 +22,8 @@ pub struct Run {
     pub naps: Vec<(f64, f64)>,
     /// The tab and the tick of each `invalidate()`.
     pub invalidations: Vec<(usize, u64)>,
+    /// The tab, the tick and the user of each sign-in or sign-out.
+    sign_ins: Vec<(usize, u64, Option<&'static str>)>,
     rng: Rng,
     routes_in_use: usize,
     server_faults: Rc<Cell<f64>>,
@@ -59,6 +61,7 @@ impl Run {
             calls: Vec::new(),
             naps: Vec::new(),
             invalidations: Vec::new(),
+            sign_ins: Vec::new(),
             routes_in_use: pick(&mut rng, &[1, 1, 2, ROUTES.len()]),
             server_faults: Rc::new(Cell::new(rng.f64())),
             app_faults: Rc::new(Cell::new(pick(&mut rng, &[0.0, 0.1, 0.5]))),
@@ -113,6 +116,12 @@ impl Run {
         }
     }
 
+    /// Whose a call is at some tick. A read that nobody made passes to whoever has signed in by then.
+    pub fn owner<'a>(&self, call: &'a Made, tick: u64) -> Option<&'a str> {
+        let signed_in = self.sign_ins.iter().rfind(|(tab, at, _)| *tab == call.tab && *at < tick);
+        call.user.as_deref().or(signed_in.filter(|_| call.handle.ask.method == "GET").and_then(|(_, _, user)| *user))
+    }
+
     fn step(&mut self) {
         let open: Vec<_> = (0..self.tabs.len()).filter(|number| self.tabs[*number].is_open()).collect();
         if open.is_empty() {
@@ -164,7 +173,9 @@ impl Run {
                 return format!("sees call {index} aborted");
             }
             0..10 => {
-                visitor.tab.sign_in(pick(rng, &[Some("ann"), Some("bob"), None]));
+                let user = pick(rng, &[Some("ann"), Some("bob"), None]);
+                self.sign_ins.push((number, self.world.tick(), user));
+                visitor.tab.sign_in(user);
                 self.world.wait(if self.callbacks_look_late { 210.0 } else { 0.0 });
                 return format!("signs in {}", visitor.tab.user.borrow());
             }

@@ -1,0 +1,66 @@
+//! The arguments of `fetch`, as loosely typed as callers pass them.
+
+use wasm_bindgen::prelude::*;
+use web_sys::Request;
+
+#[wasm_bindgen]
+extern "C" {
+    /// A `RequestInit`, or anything else among the arguments, read with no assumption about its members' types.
+    pub type Init;
+    // This and `url` are read first, and throw on a proxy or an imitation of the real thing.
+    #[wasm_bindgen(method, getter, catch)]
+    pub fn aborted(this: &Init) -> Result<JsValue, JsValue>;
+    #[wasm_bindgen(method, getter)]
+    pub fn body(this: &Init) -> JsValue;
+    #[wasm_bindgen(method, getter = byteLength)]
+    pub fn byte_length(this: &Init) -> JsValue;
+    #[wasm_bindgen(method, getter = getAll)]
+    pub fn get_all(this: &Init) -> JsValue;
+    #[wasm_bindgen(method, getter = getReader)]
+    pub fn get_reader(this: &Init) -> JsValue;
+    #[wasm_bindgen(method, getter)]
+    pub fn headers(this: &Init) -> JsValue;
+    #[wasm_bindgen(method, getter)]
+    pub fn json(this: &Init) -> JsValue;
+    #[wasm_bindgen(method, getter)]
+    pub fn method(this: &Init) -> JsValue;
+    #[wasm_bindgen(method, getter)]
+    pub fn policy(this: &Init) -> JsValue;
+    #[wasm_bindgen(method, getter)]
+    pub fn reason(this: &Init) -> JsValue;
+    #[wasm_bindgen(method, getter)]
+    pub fn referrer(this: &Init) -> JsValue;
+    #[wasm_bindgen(method, getter = referrerPolicy)]
+    pub fn referrer_policy(this: &Init) -> JsValue;
+    #[wasm_bindgen(method, getter)]
+    pub fn schema(this: &Init) -> JsValue;
+    #[wasm_bindgen(method, getter)]
+    pub fn signal(this: &Init) -> JsValue;
+    #[wasm_bindgen(method, getter)]
+    pub fn size(this: &Init) -> JsValue;
+    #[wasm_bindgen(method, getter, catch)]
+    pub fn url(this: &Init) -> Result<JsValue, JsValue>;
+    #[wasm_bindgen(method, setter)]
+    pub fn set_body(this: &Init, value: &JsValue);
+    #[wasm_bindgen(method, setter)]
+    pub fn set_cache(this: &Init, value: &str);
+    #[wasm_bindgen(method, setter)]
+    pub fn set_credentials(this: &Init, value: &str);
+    #[wasm_bindgen(method, setter)]
+    pub fn set_headers(this: &Init, value: &JsValue);
+    #[wasm_bindgen(method, setter)]
+    pub fn set_referrer(this: &Init, value: &JsValue);
+    #[wasm_bindgen(method, setter = referrerPolicy)]
+    pub fn set_referrer_policy(this: &Init, value: &JsValue);
+    #[wasm_bindgen(method, setter)]
+    pub fn set_signal(this: &Init, value: &JsValue);
+
+    #[wasm_bindgen(js_name = Request)]
+    type AnyRequest;
+    #[wasm_bindgen(constructor, catch, js_class = Request)]
+    fn new(input: &JsValue, init: &JsValue) -> Result<AnyRequest, JsValue>;
+}
+
+pub fn new_request(input: &JsValue, init: &JsValue) -> Result<Request, JsValue> {
+    AnyRequest::new(input, init).map(JsCast::unchecked_into)
+}

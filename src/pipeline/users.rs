@@ -1,0 +1,97 @@
+//! Who is signed in, and whether a call may still act for the user who made it.
+
+use super::{Call, Client, stages::auth};
+use crate::{model::failure::Failure, policy::config::Config};
+
+/// How many changes of user a client had seen for itself, and heard of from other tabs, when a call was made.
+pub struct ChangesBefore {
+    seen: u32,
+    heard: u32,
+}
+
+impl ChangesBefore {
+    /// For a call that was made before the last change.
+    pub fn go_back_one(&mut self) {
+        self.seen = self.seen.wrapping_sub(1);
+    }
+}
+
+impl Client {
+    /// Who is signed in, and whether another tab has seen a newer sign-in.
+    pub fn signed_in(&self) -> (Option<String>, bool) {
+        (self.current_user(&self.config()), self.is_behind())
+    }
+
+    /// Asks the app who is signed in, and tells the other tabs if that has changed.
+    pub(super) fn current_user(&self, config: &Config) -> Option<String> {
+        let source = config.user.as_ref()?;
+        // A `user()` that makes a call would otherwise be asked again for it, until the stack overflows.
+        if self.is_asking_user.replace(true) {
+            return self.sign_ins.borrow().last_seen();
+        }
+        let user = self.host.app.user(source).unwrap_or_else(|cause| {
+            self.host.app.warn("user() failed, so nobody counts as signed in", Some(&cause));
+            None
+        });
+        self.is_asking_user.set(false);
+        let before = self.sign_ins.borrow().changes_seen();
+        let is_news = self.sign_ins.borrow_mut().observe(user.as_deref(), self.host.clock.wall());
+        if self.sign_ins.borrow().changes_seen() != before {
+            self.outdate_reads();
+        }
+        if is_news {
+            self.share_sign_in();
+        }
+        user
+    }
+
+    pub(super) fn changes_so_far(&self) -> ChangesBefore {
+        let sign_ins = self.sign_ins.borrow();
+        ChangesBefore { seen: sign_ins.changes_seen(), heard: sign_ins.changes_heard() }
+    }
+
+    /// For whatever is held back by this. It may also mean that two clients share a name by mistake, so it is said.
+    pub(super) fn is_behind(&self) -> bool {
+        let is_behind = self.sign_ins.borrow().is_behind();
+        if !self.has_said_behind.replace(is_behind) && is_behind {
+            let message = "another tab or client has seen a newer user than user() gives here, so the outbox and saved \
+                copies wait. Clients that have different users need a name each";
+            self.host.app.warn(message, None);
+        }
+        is_behind
+    }
+}
+
+impl Call {
+    /// Whether the user who made the call is still the one signed in, as far as any tab has said since.
+    pub(super) fn user_is_current(&self) -> bool {
+        if self.config.user.is_none() {
+            return true;
+        }
+        let latest = Some(self.client.config()).filter(|latest| latest.user.is_some());
+        let is_same = self.client.current_user(latest.as_ref().unwrap_or(&self.config)) == self.user;
+        let (sign_ins, before) = (self.client.sign_ins.borrow(), &self.changes_before);
+        // Pages start to read before their session has loaded. Such a read passes to the first user, and to no other.
+        let is_own = match self.user.is_none() && self.plan.is_read {
+            true => sign_ins.changes_seen().wrapping_sub(before.seen) <= 1,
+            false => is_same,
+        };
+        is_own && !(sign_ins.is_behind() && sign_ins.changes_heard() != before.heard)
+    }
+
+    /// Cookies change for all tabs at once, so a tab that lags may be getting the new user's answers.
+    pub(super) fn tabs_agree_on_user(&self) -> bool {
+        let is_own = || self.config.user.is_none() || self.client.sign_ins.borrow().last_seen() == self.user;
+        self.user_is_current() && is_own() && !self.client.is_behind()
+    }
+
+    /// With no token of its own, a lagging tab's write would be carried out for the new user.
+    pub(super) fn check_user_before_sending(&self) -> Result<(), Failure> {
+        if !self.user_is_current() {
+            return Err(Failure::UserChanged);
+        }
+        let rests_on_cookies = || !self.plan.is_read && self.config.token.is_none() && auth::applies(self);
+        let is_replaced = self.client.sign_ins.borrow().is_replaced();
+        if is_replaced && rests_on_cookies() { Err(Failure::UserChanged) } else { Ok(()) }
+    }
+}
