@@ -1,6 +1,7 @@
 import { type Outcome, ResilienceError } from './error.js';
 
 export type Settle<Value> = (value: Value) => void;
+export type Deferred<Value> = [promise: Promise<Value>, resolve: Settle<Value>, reject: Settle<unknown>];
 type Export = (...args: unknown[]) => unknown;
 
 /**
@@ -11,24 +12,35 @@ export class CrashGuard {
   readonly #waiting: Set<Settle<unknown>> = new Set();
   #crash: { cause: unknown } | undefined;
 
-  /** A promise for `start` to settle, which is rejected if the module crashes first. */
-  promise<Value>(start: (resolve: Settle<Value>, reject: Settle<unknown>) => void): Promise<Value> {
-    return new Promise((resolve: Settle<Value>, reject: Settle<unknown>): void => {
-      const succeed = (value: Value): void => {
-        this.#waiting.delete(reject);
-        resolve(value);
-      };
-      const fail = (error: unknown): void => {
-        this.#waiting.delete(reject);
-        reject(error);
-      };
+  /** A promise that is rejected if the module crashes before it is settled. */
+  deferred<Value>(): Deferred<Value> {
+    let resolve: Settle<Value>;
+    let reject: Settle<unknown>;
+    const promise: Promise<Value> = new Promise((onValue: Settle<Value>, onError: Settle<unknown>): void => {
+      resolve = onValue;
+      reject = onError;
       this.#waiting.add(reject);
-      try {
-        start(succeed, fail);
-      } catch (error: unknown) {
-        fail(error);
-      }
     });
+    const succeed = (value: Value): void => {
+      this.#waiting.delete(reject);
+      resolve(value);
+    };
+    const fail = (error: unknown): void => {
+      this.#waiting.delete(reject);
+      reject(error);
+    };
+    return [promise, succeed, fail];
+  }
+
+  /** Such a promise, for `start` to settle. */
+  promise<Value>(start: (resolve: Settle<Value>, reject: Settle<unknown>) => void): Promise<Value> {
+    const [promise, resolve, reject]: Deferred<Value> = this.deferred();
+    try {
+      start(resolve, reject);
+    } catch (error: unknown) {
+      reject(error);
+    }
+    return promise;
   }
 
   /** For a method whose caller needs its result. */

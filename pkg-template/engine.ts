@@ -1,4 +1,4 @@
-import type { CrashGuard, Settle } from './crash-guard.js';
+import type { CrashGuard, Deferred, Settle } from './crash-guard.js';
 import type { DependencySnapshot } from './events.js';
 import { createFace } from './face.js';
 import type { Core, link } from './generated/client.js';
@@ -53,9 +53,15 @@ export class RunningEngine implements Engine {
   ): Promise<Result> {
     const watch: ((call: number) => void) | undefined =
       this.#callWatchers.size > 0 ? this.#tellWatchers.bind(this) : undefined;
-    const start = (resolve: Settle<Result>, reject: Settle<unknown>): void =>
+    const [promise, resolve, reject]: Deferred<Result> = this.#guard.deferred();
+    // The core may refuse at once, and a rejection that has no handler yet costs more than all the rest.
+    const result: Promise<Result> = promise.catch(Rejection.raise);
+    try {
       this.core.call(input, init, isJson, resolve, reject, watch, earlier);
-    return this.#guard.promise(start).catch(Rejection.raise);
+    } catch (error: unknown) {
+      reject(error);
+    }
+    return result;
   }
 
   configure(config: ClientConfig): void {
