@@ -5,6 +5,7 @@ import { setUpRust, WASM_TARGET } from '../setup/rust.js';
 import { findOnPath, root } from '../shell.js';
 
 const clippy = (...target) => ['cargo', 'clippy', ...target, '--all-targets', '--all-features', '--', '-D', 'warnings'];
+const rustfmt = (manifest) => ['cargo', 'fmt', '--check', '--manifest-path', manifest];
 const tsc = (project) => ['tsc', '--project', project];
 
 /**
@@ -12,7 +13,7 @@ const tsc = (project) => ['tsc', '--project', project];
  * run side by side.
  */
 export const STEPS = {
-  rustfmt: { lane: 'cargo', tools: [setUpRust], commands: [['cargo', 'fmt', '--check']] },
+  rustfmt: { lane: 'cargo', tools: [setUpRust], commands: [rustfmt('Cargo.toml'), rustfmt('tests/fuzz/Cargo.toml')] },
   clippy: { lane: 'cargo', tools: [setUpRust], commands: [clippy(), clippy('--target', WASM_TARGET)] },
   native: { lane: 'cargo', tools: [setUpRust], commands: [['cargo', 'test', '--all-features']] },
   browser: wasmBindgenTest('chromium', 'chromedriver'),

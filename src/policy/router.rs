@@ -48,7 +48,7 @@ impl Router {
     /// specific than a parameter, and that than a wildcard; between equal paths, the fewer methods the more so.
     pub fn matches(&self, method: &str, url: &Url) -> Vec<usize> {
         let mut found = Vec::new();
-        if let Some(origin) = self.nodes.first().and_then(|root| root.literals.get(url.origin())) {
+        if let Some(origin) = self.nodes.first().and_then(|root| root.literals.get(&decode(url.origin()))) {
             self.walk(Some(*origin), url.path(), &mut found);
         }
         found.retain(|number| self.endpoints.get(*number).is_some_and(|endpoint| endpoint.takes(method)));

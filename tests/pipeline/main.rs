@@ -14,6 +14,7 @@ mod bulkhead;
 mod cancellation;
 mod coalesce;
 mod crowd;
+mod decisions;
 mod events;
 mod fallback;
 mod hedge;
@@ -22,6 +23,7 @@ mod newer_calls;
 mod offline;
 mod options;
 mod parsers;
+mod prelude;
 mod pushback;
 mod rate_limit;
 mod retry;
@@ -35,22 +37,3 @@ mod snapshot;
 mod timeouts;
 mod users;
 mod writes;
-
-mod prelude {
-    pub use crate::simulator::*;
-    pub use resilient_fetch::{
-        host::Upload,
-        model::time::{DAY, HOUR, MINUTE, SECOND},
-    };
-    pub use serde_json::json;
-    use std::rc::Rc;
-
-    /// A new world with one tab, whose calls all have this policy.
-    pub fn with_policy(policy: Json) -> (Rc<World>, Tab) {
-        open(json!({ "defaults": policy }))
-    }
-
-    pub fn gists(calls: &[Handle]) -> Vec<String> {
-        calls.iter().map(|call| call.end().gist).collect()
-    }
-}

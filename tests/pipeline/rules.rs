@@ -27,6 +27,11 @@ fn brackets_are_taken_for_another_routers_parameter_unless_they_are_percent_enco
 }
 
 #[test]
+fn a_key_matches_an_origin_that_holds_percent_escapes() {
+    assert_eq!(dependency_under(&["app://café/*"], "app://café/menu"), "app://café/*");
+}
+
+#[test]
 fn a_key_matches_however_it_is_spelt() {
     for key in
         ["get /café/:id", "GET   /caf%C3%A9/:id/", "post | Get /caf%c3%a9/:id", "https://SHOP.example:443/café/*"]

@@ -60,9 +60,11 @@ impl Foreign for Simulated {
     }
 
     fn to_headers(&self) -> Option<Headers> {
-        let header = |(name, text): (&String, &Json)| {
-            is_token(name).then_some((name.to_ascii_lowercase(), text.as_str()?.to_owned()))
-        };
-        self.0.as_ref()?.as_object()?.iter().map(header).collect()
+        let header =
+            |name: &str, text: &Json| is_token(name).then_some((name.to_ascii_lowercase(), text.as_str()?.to_owned()));
+        match self.0.as_ref()? {
+            Json::Array(pairs) => pairs.iter().map(|pair| header(pair[0].as_str()?, &pair[1])).collect(),
+            record => record.as_object()?.iter().map(|(name, text)| header(name, text)).collect(),
+        }
     }
 }

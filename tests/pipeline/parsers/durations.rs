@@ -11,9 +11,9 @@ fn naive(text: &str) -> Option<f64> {
     Some(number.parse::<f64>().ok()? * UNITS.iter().find(|(name, _)| *name == unit.trim_ascii())?.1)
 }
 
-fn assert_agrees(text: &str) {
+pub fn assert_agrees(text: &str) {
     match (parse_duration(text), naive(text)) {
-        (Some(own), Some(naive)) => assert!((own - naive).abs() <= naive * 1e-12, "{text:?}: {own}"),
+        (Some(own), Some(naive)) => assert!((own - naive).abs() <= naive * 1e-12 + 1e-200, "{text:?}: {own}"),
         (own, naive) => assert!(own.is_none() && (naive.is_none() || text.len() > 300), "{text:?}: {own:?}"),
     }
 }

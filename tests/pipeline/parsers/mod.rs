@@ -1,6 +1,7 @@
 //! Seeded properties of the parsers: right on what is well formed, and calm on anything else.
 
 mod durations;
+pub mod fuzz;
 mod options;
 mod patterns;
 mod rate_limit_headers;

@@ -75,8 +75,17 @@ fn any_key_is_accepted_or_refused_by_name() {
     for_each_rng(|rng| {
         let key =
             noise(rng, &["GET", "|", " ", "/", "/a", ":", "/:id", "*", "/*", "https://", "data:", "?", "#", ".."]);
-        if let Err(message) = config(json!({ &key: {} })) {
-            assert!(message.contains(&format!("endpoints['{key}']")), "{message}");
-        }
+        assert_matches_itself_or_is_refused(&key);
     });
+}
+
+pub fn assert_matches_itself_or_is_refused(key: &str) {
+    match config(json!({ key: { "dependency": "ruled" } })) {
+        Ok(config) => {
+            let (_, endpoint) = config.endpoints().next().unwrap();
+            let method = endpoint.methods.first().map_or("GET", String::as_str);
+            assert_eq!(config.plan(method, &endpoint.pattern, None).unwrap().dependency(), "ruled", "{key}");
+        }
+        Err(message) => assert!(message.contains(&format!("endpoints['{key}']")), "{message}"),
+    }
 }

@@ -39,10 +39,13 @@ fn any_text_gives_a_real_length_of_time_or_none() {
     for_each_rng(|rng| {
         let pieces =
             ["r=0", "t=", "reset=", "remaining=0", ";", ",", "5", "1798761600", &date(NOW), "Fri, 99 Jan 0000"];
-        let names =
-            ["retry-after", "date", "ratelimit", "ratelimit-reset", "x-ratelimit-remaining", "x-ratelimit-reset"];
-        let headers = names.map(|name| (name, noise(rng, &pieces)));
-        let waits = [retry_after(&lookup(&headers), WALL), allowance_reset(429, &lookup(&headers), WALL)];
-        assert!(waits.iter().flatten().all(|wait| wait.is_finite() && *wait >= 0.0), "{headers:?}");
+        assert_waits_are_real(|| noise(rng, &pieces));
     });
+}
+
+pub fn assert_waits_are_real(mut next_value: impl FnMut() -> String) {
+    let names = ["retry-after", "date", "ratelimit", "ratelimit-reset", "x-ratelimit-remaining", "x-ratelimit-reset"];
+    let headers = names.map(|name| (name, next_value()));
+    let waits = [retry_after(&lookup(&headers), WALL), allowance_reset(429, &lookup(&headers), WALL)];
+    assert!(waits.iter().flatten().all(|wait| wait.is_finite() && *wait >= 0.0), "{headers:?}");
 }

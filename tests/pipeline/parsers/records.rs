@@ -31,16 +31,19 @@ fn a_damaged_label_is_refused_or_still_sound() {
 #[test]
 fn no_message_however_damaged_keeps_a_client_from_a_healthy_server_for_good() {
     for_each_rng(|rng| {
-        let (world, tab) = open(json!({ "user": "fn:user", "defaults": { "stale": { "scope": "public" } } }));
-        let stranger =
-            Tab::new(&world, json!({})).unwrap().client.host.platform.join("default", std::rc::Rc::new(drop));
         let mut messages = [(); 4].map(|()| message(rng));
-        for message in &mut messages {
-            damage(rng, message);
-            Message::read(&value(message.clone())).inspect(|message| stranger.post(message));
-            tab.fetch("/a");
-        }
-        world.wait(DAY);
-        assert_eq!(tab.fetch("/a"), "200", "{messages:?}");
+        messages.iter_mut().for_each(|message| damage(rng, message));
+        assert_client_recovers_from(&messages);
     });
+}
+
+pub fn assert_client_recovers_from(messages: &[Json]) {
+    let (world, tab) = open(json!({ "user": "fn:user", "defaults": { "stale": { "scope": "public" } } }));
+    let stranger = Tab::new(&world, json!({})).unwrap().client.host.platform.join("default", std::rc::Rc::new(drop));
+    for message in messages {
+        Message::read(&value(message.clone())).inspect(|message| stranger.post(message));
+        tab.fetch("/a");
+    }
+    world.wait(DAY);
+    assert_eq!(tab.fetch("/a"), "200", "{messages:?}");
 }
