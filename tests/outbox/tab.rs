@@ -20,7 +20,7 @@ use resilient_fetch::{
 };
 use serde_json::json;
 use std::{
-    cell::{Cell, RefCell},
+    cell::{Cell, LazyCell, RefCell},
     future::{poll_fn, ready},
     ops::Deref,
     rc::Rc,
@@ -230,12 +230,12 @@ impl Page for Handle {
 
 impl Tabs for Handle {
     fn post(&self, notice: &Notice) {
-        let (device, message): (_, Json) = (&self.device, serde_json::to_value(notice).unwrap());
+        let (device, message) = (&self.device, LazyCell::new(|| value(json!(notice))));
         let others: Vec<_> = device.windows.borrow().iter().filter_map(|window| window.upgrade()).map(Handle).collect();
         for other in others.into_iter().filter(|other| other.number != self.number && other.is_connected.get()) {
             if self.is_connected.get() && !device.chance(device.message_loss.get()) {
                 let (arrival, notice) =
-                    (device.timeline.sleep(1.0 + device.message_delay.get()), Notice::read(&value(message.clone())));
+                    (device.timeline.sleep(1.0 + device.message_delay.get()), Notice::read(&message));
                 other.clone().spawn(Box::pin(async move {
                     arrival.await;
                     other.tell(Tidings::Notice(notice.unwrap()));

@@ -210,3 +210,15 @@ fn a_long_poll_that_probes_an_origin_does_not_keep_its_other_routes_refused() {
     assert_eq!(tab.fetch("/ping"), "200");
     assert_eq!(poll.end(), "200");
 }
+
+#[test]
+fn after_a_reset_failures_are_counted_afresh_but_a_look_at_the_state_forgets_none() {
+    let (world, tab) = with_policy(json!({ "retry": false, "breaker": { "failures": 2 } }));
+    world.server.script("/a", [status(500)]);
+    for _ in 0..2 {
+        assert_eq!(tab.fetch("/a"), "500");
+        assert_eq!(tab.metrics("/a")["breaker"], "closed");
+        assert_eq!(tab.fetch_many(2, "/a"), ["500", "circuit-open"]);
+        tab.client.reset("/a");
+    }
+}

@@ -1,4 +1,5 @@
 use crate::prelude::*;
+use resilient_fetch::model::message::Message;
 use std::rc::Rc;
 
 fn options() -> Json {
@@ -119,4 +120,29 @@ fn a_page_back_from_the_cache_catches_up() {
     world.server.script("/a", [status(500)]);
     second.while_away(|| drop(first.fetch_many(5, "/a")));
     assert_eq!(second.fetch("/a"), "circuit-open");
+}
+
+#[test]
+fn a_late_message_brings_the_outages_own_times() {
+    let (world, tab) = open(options());
+    let peer = Tab::new(&world, json!({})).unwrap().client.host.platform.join("default", Rc::new(drop));
+    world.server.script("/a", [status(500)]);
+    world.wait(HOUR);
+    let (dependency, at) = (format!("{ORIGIN}/a"), world.wall() - 400.0);
+    peer.post(&Message::Opened { dependency: dependency.clone(), at, since: at - 39_000.0, until: at + 1000.0 });
+    peer.post(&Message::Closed { dependency, at: at - 50.0 });
+    world.wait(100.0);
+    assert_eq!(tab.fetch("/a").retry_after, Some(500.0));
+    world.wait(500.0);
+    assert_eq!(tab.fetch("/a"), "500");
+    // A quarter of the 40 s so far, less jitter.
+    assert!((7000.0..10_010.0).contains(&tab.fetch("/a").retry_after.unwrap()));
+}
+
+#[test]
+fn no_tab_probes_while_word_of_a_failed_probe_is_on_its_way() {
+    let (world, first, second) = outage();
+    world.channel.lateness.set(80.0);
+    world.wait(SECOND);
+    assert_eq!([first.fetch("/a"), second.fetch("/a")], ["500", "circuit-open"]);
 }

@@ -70,3 +70,20 @@ fn a_listener_may_close_the_client_at_any_event() {
         assert_eq!(tab.fetch("/a"), "closed", "{kind}");
     }
 }
+
+#[test]
+fn a_response_counts_as_a_failed_call_from_status_400() {
+    let (world, tab) = open(json!({}));
+    world.server.script("/a", [status(304), status(400)]);
+    tab.fetch_many(2, "/a");
+    assert_eq!(tab.heard("call", "code"), [Json::Null, json!("http")]);
+}
+
+#[test]
+fn nothing_is_heard_after_close() {
+    let (world, tab) = open(json!({}));
+    let call = tab.start("/a");
+    world.wait(5.0);
+    tab.client.close();
+    assert_eq!((&*call.end().gist, tab.events("*")), ("closed", Vec::new()));
+}

@@ -105,3 +105,16 @@ fn a_fallback_must_pass_the_schema() {
     tab.define("fn:number", |data| if data.is_number() { Ok(data) } else { Err("not a number") });
     assert_eq!(tab.fetch(ask("/a").schema("fn:number")).data, 7);
 }
+
+#[test]
+fn a_fallback_url_gets_the_token_only_if_neither_the_call_nor_its_own_rule_opts_out() {
+    for (of_call, of_rule, sent) in [(true, true, "Bearer ann"), (false, true, "-"), (true, false, "-")] {
+        let endpoints =
+            json!({ "/a": { "auth": of_call, "fallback": { "url": "/spare" } }, "/spare": { "auth": of_rule } });
+        let (world, tab) = open(json!({ "auth": { "token": "fn:user" }, "endpoints": endpoints }));
+        tab.sign_in("ann");
+        world.server.script("/a", [status(503)]);
+        assert_eq!(tab.fetch("/a"), "200 fallback");
+        assert_eq!(world.server.headers("authorization").last().unwrap(), sent);
+    }
+}

@@ -139,3 +139,16 @@ fn refresh_has_30_seconds() {
     let answer = tab.fetch("/a");
     assert_eq!((&*answer.gist, answer.took), ("401", 10.0 + 30.0 * SECOND));
 }
+
+#[test]
+fn storage_that_hung_on_a_read_is_left_alone_for_five_seconds() {
+    for (wait, gist) in [(4.9 * SECOND, "503"), (5.0 * SECOND, "200 cache")] {
+        let (world, _) = saved(json!({}), [status(503)]);
+        let reloaded = world.tab(options(json!({})));
+        world.storage.fault.set(Some(Hung));
+        assert_eq!(reloaded.fetch("/a"), "503");
+        world.storage.fault.set(None);
+        world.wait(wait);
+        assert_eq!(reloaded.fetch("/a"), gist);
+    }
+}

@@ -128,3 +128,20 @@ fn a_response_that_may_come_from_a_cache_starts_no_pause() {
         assert!(pauses(200, header), "{header:?}");
     }
 }
+
+#[test]
+fn spreading_never_pushes_a_retry_past_its_deadline() {
+    let (world, tab) = with_policy(json!({ "timeout": { "total": "21s" } }));
+    for _ in 0..10 {
+        world.server.script("/a", [too_many("20"), ok()]);
+        assert_eq!(tab.fetch("/a"), "200");
+    }
+}
+
+#[test]
+fn a_pause_that_several_answers_ask_for_at_once_is_reported_once() {
+    let (world, tab) = open(json!({}));
+    world.server.script("/a", [too_many("60")]);
+    gists(&tab.start_many(3, "/a"));
+    assert_eq!(tab.heard("pause", "duration"), [MINUTE]);
+}

@@ -103,3 +103,15 @@ fn data_is_the_schemas_output_and_a_failure_of_it_is_not_retried() {
 fn an_empty_body_is_not_a_bad_one() {
     assert_eq!(attempts(json!({}), ask("/a").json(), status(204).text("")), 1);
 }
+
+#[test]
+fn a_retry_is_waited_for_only_if_the_breaker_will_by_then_admit_it() {
+    for (cool_down, gist, took) in [(50, "200", 120.0), (500, "503", 10.0)] {
+        let breaker = json!({ "failures": 1, "coolDown": cool_down });
+        let (world, tab) = with_policy(json!({ "retry": { "jitter": 0 }, "breaker": breaker }));
+        world.channel.lacks_locks.set(true);
+        world.server.script("/a", [status(503), ok()]);
+        let answer = tab.fetch("/a");
+        assert_eq!((&*answer.gist, answer.took), (gist, took));
+    }
+}

@@ -49,3 +49,14 @@ fn idle_dependencies_are_evicted_least_recently_used_first() {
     assert_eq!(is_kept, [false, true, true, true]);
     assert_eq!(tab.metrics("/often")["calls"], 2500.0);
 }
+
+#[test]
+fn the_review_is_told_of_each_kind_of_call_once_and_of_50_at_most() {
+    let (_, tab) = with_policy(json!({ "dependency": "api" }));
+    for line in ["/a", "POST /a", "/b", "/a"] {
+        tab.fetch(line);
+    }
+    assert_eq!(tab.client.sightings().replace(ORIGIN, ""), "GET /a\nPOST /a\nGET /b\n");
+    (0..60).for_each(|index| drop(tab.fetch(format!("/page-{index}"))));
+    assert_eq!(tab.client.sightings().lines().count(), 50);
+}

@@ -1,5 +1,5 @@
 use crate::prelude::*;
-use std::rc::Rc;
+use std::{cell::RefCell, collections::BTreeSet, rc::Rc};
 
 fn tab_of(world: &Rc<World>, user: &str) -> Tab {
     let tab = world.tab(json!({
@@ -235,4 +235,35 @@ fn clients_of_different_apis_do_not_take_each_others_users_for_a_sign_in() {
     let _same_api = with_cookies(&world, "/", "ann@example.com");
     assert!(shop.client.signed_in().1 && shop.client.signed_in().1);
     assert!(matches!(&shop.warnings()[..], [only] if only.contains("need a name each")));
+}
+
+#[test]
+fn a_tab_that_lags_behind_a_sign_in_serves_public_copies_and_none_of_its_users() {
+    let (world, tab) = ann();
+    let public = ask("/news").policy(json!({ "stale": { "scope": "public" }, "retry": false }));
+    gists(&[tab.start("/me"), tab.start(public.clone())]);
+    world.wait(50.0);
+    tab_of(&world, "bob").fetch("/other");
+    world.server.handle(|_| reset());
+    assert_eq!([tab.fetch("/me"), tab.fetch(public)], ["network", "200 cache"]);
+}
+
+#[test]
+fn the_copies_listed_are_the_unexpired_ones_that_are_public_or_the_users_own() {
+    let (world, tab) = ann();
+    let saving = |path, scope, age| ask(path).policy(json!({ "stale": { "scope": scope, "maxAge": age } }));
+    tab.fetch("/me");
+    tab.sign_in("bob");
+    for read in [saving("/own", "user", HOUR), saving("/news", "public", HOUR), saving("/old", "public", 50.0)] {
+        tab.fetch(read);
+    }
+    world.wait(SECOND);
+    let listed = Rc::new(RefCell::new(BTreeSet::new()));
+    let list = listed.clone();
+    world.spawn(
+        None,
+        tab.client.list_copies(move |label| _ = list.borrow_mut().insert(label.resource.replace(ORIGIN, ""))),
+    );
+    world.finish();
+    assert_eq!(Vec::from_iter(listed.take()), ["/news", "/own"]);
 }

@@ -14,6 +14,7 @@ use std::{cell::Cell, rc::Rc};
 
 pub struct Run {
     pub world: Rc<World>,
+    /// For each route in use.
     pub limits: Vec<Limits>,
     /// In the order opened, so a tab's number is its place here.
     pub tabs: Vec<Visitor>,
@@ -25,7 +26,6 @@ pub struct Run {
     /// The tab, the tick and the user of each sign-in or sign-out.
     sign_ins: Vec<(usize, u64, Option<&'static str>)>,
     rng: Rng,
-    routes_in_use: usize,
     server_faults: Rc<Cell<f64>>,
     app_faults: Rc<Cell<f64>>,
     /// No client can know of a user who comes and goes in an instant, so these runs have none who does.
@@ -56,13 +56,12 @@ impl Run {
         let mut rng = Rng::with_seed(seed);
         let mut run = Self {
             world: World::new(Rc::default(), rng.u64(..)),
-            limits: ROUTES.iter().map(|_| Limits::random(&mut rng)).collect(),
+            limits: (0..pick(&mut rng, &[1, 1, 2, ROUTES.len()])).map(|_| Limits::random(&mut rng)).collect(),
             tabs: Vec::new(),
             calls: Vec::new(),
             naps: Vec::new(),
             invalidations: Vec::new(),
             sign_ins: Vec::new(),
-            routes_in_use: pick(&mut rng, &[1, 1, 2, ROUTES.len()]),
             server_faults: Rc::new(Cell::new(rng.f64())),
             app_faults: Rc::new(Cell::new(pick(&mut rng, &[0.0, 0.1, 0.5]))),
             callbacks_look_late: rng.bool(),
@@ -103,7 +102,7 @@ impl Run {
             for (name, metrics) in tab.snapshot().as_object().unwrap() {
                 assert_eq!([&metrics["inFlight"], &metrics["queued"]], [0, 0], "{name}");
             }
-            for route in &ROUTES[..self.routes_in_use] {
+            for route in &ROUTES[..self.limits.len()] {
                 let answer = tab.fetch(ask(route).policy(alone.clone()));
                 assert_eq!((&*answer.gist, answer.took.round()), ("200", 10.0), "{route} has not recovered");
             }
@@ -147,7 +146,7 @@ impl Run {
 
     fn call(&mut self, number: usize) -> String {
         let (rng, visitor) = (&mut self.rng, &self.tabs[number]);
-        let route = pick(rng, &ROUTES[..self.routes_in_use]);
+        let route = pick(rng, &ROUTES[..self.limits.len()]);
         let method = pick(rng, &["GET", "GET", "GET", "GET", "POST", "PUT", "PATCH"]);
         let plain = ask(&format!("{method} {route}"));
         let ask = pick(rng, &[plain.clone(), plain.clone().json(), plain.schema("fn:schema")]);
