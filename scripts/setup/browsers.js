@@ -3,7 +3,11 @@ import { installFromCondaForge, useCached } from './cache.js';
 
 /** Each engine's Debian packages, with the commands that show one to be there. */
 const PACKAGES = {
-  chromium: { chromium: ['chromium', 'chromium-browser', 'google-chrome'], 'chromium-driver': ['chromedriver'] },
+  chromium: {
+    chromium: ['chromium', 'chromium-browser', 'google-chrome'],
+    'chromium-headless-shell': ['chromium-headless-shell', 'chrome-headless-shell'],
+    'chromium-driver': ['chromedriver'],
+  },
   firefox: { 'firefox-esr': ['firefox', 'firefox-esr'] },
   webkit: { 'webkit2gtk-driver': ['WebKitWebDriver'], xvfb: ['xvfb-run'], xauth: ['xauth'] },
 };

@@ -4,13 +4,13 @@ import { until } from './page/until.js';
 import { startSession } from './webdriver.js';
 
 /**
- * Starts the browser named by `BROWSER`: chromium (default), firefox or webkit.
+ * Starts the browser named by `BROWSER`: chromium (default), firefox or webkit. For `settings`, see `findEngine`.
  *
  * A session runs one command at a time. For tabs to work at once, start the work in each without awaiting it,
  * keep its promise in a global, and collect it with a second `run`.
  */
-export async function launchBrowser({ engine = engineName, scriptTimeout = 120_000, profile } = {}) {
-  const { send, version, end, kill } = await startSession(findEngine(engine, profile), scriptTimeout);
+export async function launchBrowser({ engine = engineName, scriptTimeout = 120_000, ...settings } = {}) {
+  const { send, version, end, kill } = await startSession(findEngine(engine, settings), scriptTimeout);
   // The first tab stays blank: closing the last one would end the session.
   const blank = await send('GET', '/window');
   let current = blank;
@@ -53,7 +53,6 @@ function createTab(send) {
     reload: () => navigate('/refresh'),
     back: () => navigate('/back'),
     close: () => send('DELETE', '/window'),
-    resize: (width, height) => send('POST', '/window/rect', { width, height }),
     /** A DevTools protocol command, for what WebDriver cannot do. Chromium only. */
     devtools: (cmd, params = {}) => send('POST', '/goog/cdp/execute', { cmd, params }),
     screenshot: async () => Buffer.from(await send('GET', '/screenshot'), 'base64'),

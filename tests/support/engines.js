@@ -10,13 +10,29 @@ export const engineName = process.env.BROWSER ?? 'chromium';
  */
 export const INSECURE_HOST = engineName === 'webkit' ? 'localhost.' : 'shop.test';
 
+/** Firefox's work on its own window, history and session, which would cost more than the tests themselves. */
+const LEAN_FIREFOX = {
+  'browser.chrome.site_icons': false,
+  'browser.pagethumbnails.capturing_disabled': true,
+  'browser.sessionhistory.max_entries': 3,
+  'browser.sessionstore.interval': 3_600_000,
+  'browser.translations.enable': false,
+  'dom.ipc.processPrelaunch.enabled': false,
+  'layout.frame_rate': 4,
+  'places.history.enabled': false,
+  'reader.parse-on-load.enabled': false,
+  'ui.prefersReducedMotion': 1,
+};
+
 /** How to start each engine's WebDriver server, and what to ask of it. */
 const ENGINES = {
-  chromium: (profile) => ({
+  chromium: ({ profile, lean }) => ({
     command: (port) => [onPath('chromedriver'), `--port=${port}`],
     capabilities: {
       'goog:chromeOptions': {
-        binary: onPath('chromium', 'chromium-browser', 'google-chrome'),
+        binary: lean
+          ? onPath('chromium-headless-shell', 'chrome-headless-shell')
+          : onPath('chromium', 'chromium-browser', 'google-chrome'),
         args: [
           '--headless',
           '--disable-background-networking',
@@ -25,6 +41,8 @@ const ENGINES = {
           '--disable-gpu',
           `--host-resolver-rules=MAP ${INSECURE_HOST} 127.0.0.1`,
           '--js-flags=--expose-gc',
+          // The headless shell has no back/forward cache unless asked.
+          ...(lean ? ['--enable-bfcache'] : []),
           ...(profile ? [`--user-data-dir=${profile}`] : []),
           ...(asRoot ? ['--no-sandbox'] : []),
         ],
@@ -33,13 +51,17 @@ const ENGINES = {
       },
     },
   }),
-  firefox: (profile) => ({
+  firefox: ({ profile, lean }) => ({
     command: (port) => [onPath('geckodriver'), `--port=${port}`, '--websocket-port=0'],
     capabilities: {
       'moz:firefoxOptions': {
         binary: onPath('firefox', 'firefox-esr'),
-        args: ['-headless', ...(profile ? ['-profile', profile] : [])],
-        prefs: { 'network.dns.localDomains': INSECURE_HOST },
+        args: [
+          '-headless',
+          ...(lean ? ['--width=800', '--height=600'] : []),
+          ...(profile ? ['-profile', profile] : []),
+        ],
+        prefs: { 'network.dns.localDomains': INSECURE_HOST, ...(lean && LEAN_FIREFOX) },
       },
     },
   }),
@@ -50,12 +72,15 @@ const ENGINES = {
   }),
 };
 
-/** `profile` is a folder that outlasts the browser. WebKit's driver takes none. */
-export function findEngine(name, profile) {
+/**
+ * `profile` is a folder that outlasts the browser. WebKit's driver takes none.
+ * `lean` is the same engine with less of a browser around it, for about half the processor time.
+ */
+export function findEngine(name, settings = {}) {
   if (!Object.hasOwn(ENGINES, name)) {
     throw new Error(`BROWSER is "${name}". It accepts: ${Object.keys(ENGINES).join(', ')}`);
   }
-  return ENGINES[name](profile);
+  return ENGINES[name](settings);
 }
 
 function onPath(...names) {

@@ -15,29 +15,39 @@ const entryMounts = process.env.RESILIENT_FETCH_NO_WASM
 const usedOrigins = new Set();
 // Navigating a tab costs far less than opening one.
 const spareTabs = [];
+// To save a navigation, one tab of a finished test stays on its page until it is needed. It may still call that test's
+// servers, so they keep their ports until then.
+const lingering = [];
 
 // One browser per process. With `--test-isolation=none`, that is one for the whole suite.
 let launching;
-after(async () => (await launching)?.close());
+after(async () => {
+  try {
+    await (await launching)?.close();
+  } finally {
+    for (const { closeServers } of lingering) await closeServers();
+  }
+});
 
 export function sharedBrowser() {
-  launching ??= launchBrowser({ scriptTimeout: 30_000 });
+  launching ??= launchBrowser({ scriptTimeout: 30_000, lean: true });
   return launching;
 }
 
 /** A browser test. Its body gets a stage of its own, and an uncaught error in any tab or worker fails it. */
 export function scenario(name, ...rest) {
   const body = rest.pop();
-  const [{ mounts, keepAlive, front, ...options } = {}] = rest;
-  test(name, options, () => onStage(body, { mounts, keepAlive, front }));
+  const [{ mounts, keepAlive, front, fullBrowser, ...options } = {}] = rest;
+  test(name, options, () => onStage(body, { mounts, keepAlive, front, fullBrowser }));
 }
 
 /**
  * Gives `body` a fault server on an origin with empty storage, one open `tab`, `openTab` and `openGuest`.
  * With `front`, the options of `startFront`, tabs reach the server through that proxy.
+ * With `fullBrowser` it has a browser to itself, with the features that the shared, lean one lacks.
  */
-export async function onStage(body, { mounts, keepAlive = false, front } = {}) {
-  const browser = await sharedBrowser();
+export async function onStage(body, { mounts, keepAlive = false, front, fullBrowser } = {}) {
+  const browser = await (fullBrowser ? launchBrowser({ scriptTimeout: 30_000 }) : sharedBrowser());
   const server = await startOnNewOrigin({
     keepAlive,
     mounts: { ...mounts, ...entryMounts, [PAGE]: join(import.meta.dirname, 'page') },
@@ -47,12 +57,14 @@ export async function onStage(body, { mounts, keepAlive = false, front } = {}) {
   const emulating = new Set();
   const guests = [];
   const errors = [];
+  let staying;
   const collectErrors = async (realm) => errors.push(...(await realm.run(() => globalThis.uncaught?.splice(0) ?? [])));
 
   async function openTab() {
-    const page = spareTabs.pop() ?? (await browser.openTab('about:blank'));
+    const earlier = fullBrowser ? undefined : (lingering.pop() ?? spareTabs.pop());
+    const page = earlier?.page ?? (await browser.openTab('about:blank'));
     pages.add(page);
-    await page.goto((proxy ?? server).origin + PAGE);
+    await page.goto((proxy ?? server).origin + PAGE).finally(earlier?.closeServers);
     const tab = { ...page, ...remoteClient(page.run) };
     tab.devtools = (...command) => {
       emulating.add(page);
@@ -70,9 +82,18 @@ export async function onStage(body, { mounts, keepAlive = false, front } = {}) {
 
   async function retire(page) {
     await collectErrors(page);
-    if (emulating.has(page)) return page.close();
+    if (fullBrowser || emulating.has(page)) return page.close();
+    if (!staying) {
+      staying = page;
+      return;
+    }
     await page.goto(`${server.origin}${PAGE}blank.html`);
-    spareTabs.push(page);
+    spareTabs.push({ page });
+  }
+
+  async function closeServers() {
+    proxy?.close();
+    await server.close();
   }
 
   /** `kind` is worker, serviceWorker or sandbox. */
@@ -94,8 +115,9 @@ export async function onStage(body, { mounts, keepAlive = false, front } = {}) {
     try {
       for (const page of pages) await retire(page);
     } finally {
-      proxy?.close();
-      await server.close();
+      if (staying) lingering.push({ page: staying, closeServers });
+      else await closeServers();
+      if (fullBrowser) await browser.close();
     }
   }
   // An uncaught error is the likelier cause, so it is reported first.

@@ -89,7 +89,7 @@ scenario(
 
 scenario(
   'a service worker sends at a Background Sync, after the page has gone',
-  chromiumOnly('Only Chromium has Background Sync'),
+  { ...chromiumOnly('Only Chromium has Background Sync'), fullBrowser: true },
   async ({ server, tab }) => {
     server.route('/api/me', { json: { id: 'ann' } });
     server.route(PAYMENTS, { status: 503 });
