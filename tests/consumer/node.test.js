@@ -1,13 +1,22 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { build } from 'esbuild';
-import { createApp, fromTestScript, runInNode } from './app.js';
+import { createApp, fromTestScript, lend, runInNode } from './app.js';
 import { serve } from './uses.js';
 
 const app = await createApp(fromTestScript('RESILIENT_FETCH_TARBALL'));
-const ENTRIES = ['', '/no-wasm', '/slim', '/outbox', '/no-wasm/outbox', '/review', '/testing'].map(
-  (path) => `resilient-fetch${path}`,
-);
+lend(app, '@opentelemetry');
+const ENTRIES = [
+  '',
+  '/no-wasm',
+  '/slim',
+  '/outbox',
+  '/no-wasm/outbox',
+  '/review',
+  '/testing',
+  '/otel',
+  '/devtools',
+].map((path) => `resilient-fetch${path}`);
 
 test('importing starts nothing, and changes no global', async () => {
   const effects = await runInNode(

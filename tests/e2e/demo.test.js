@@ -1,9 +1,9 @@
 import { addDemo } from '../../www/server/demo/index.js';
-import { assert, scenario, until } from '../support/index.js';
+import { assert, chromiumOnly, scenario, until } from '../support/index.js';
 
 /** A scenario on the demo's page, once both sides are live. */
-function demoScenario(name, body) {
-  scenario(name, async ({ server, tab }) => {
+function demoScenario(name, body, options = {}) {
+  scenario(name, options, async ({ server, tab }) => {
     const { shops, close } = await addDemo(server);
     const text = (selector) => tab.run((selector) => document.querySelector(selector)?.textContent ?? '', selector);
     const shows = (selector, pattern) => until(async () => pattern.test(await text(selector)));
@@ -123,6 +123,21 @@ demoScenario('a payment that hangs has an unknown status, and its retry charges 
   );
   assert.equal(shops.resilient.books().charges.length, 1);
 });
+
+demoScenario(
+  'at the width of a phone the page does not scroll sideways, healthy or in an outage',
+  async ({ tab, shows, choose }) => {
+    const screen = { width: 360, height: 740, deviceScaleFactor: 1, mobile: true };
+    await tab.devtools('Emulation.setDeviceMetricsOverride', screen);
+    const pageWidth = () => tab.run(() => document.documentElement.scrollWidth);
+    assert.equal(await pageWidth(), screen.width);
+    await choose('outage');
+    await shows('#stats .plain', /HTTP 503/);
+    await shows('#stats .resilient', /Last updated/);
+    assert.equal(await pageWidth(), screen.width);
+  },
+  chromiumOnly('WebDriver cannot emulate a phone'),
+);
 
 demoScenario('a note written in an outage survives a reload, arrives once, and stays text', async (demo) => {
   const { tab, shops, shows, click, choose } = demo;

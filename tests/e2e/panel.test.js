@@ -1,4 +1,4 @@
-import { assert, held, QUICK, repeat, scenario, until } from '../support/index.js';
+import { assert, chromiumOnly, held, QUICK, repeat, scenario, until } from '../support/index.js';
 import { answerOnce, OUTAGE, saving, signIn, useAccount } from '../support/saved-copies.js';
 
 const KEYS = { tab: '\uE004', enter: '\uE007' };
@@ -34,6 +34,32 @@ scenario("the panel shows a dependency's attempts, figures, breaker and countdow
   const first = await secondsLeft();
   await until(async () => (await secondsLeft()) < first);
 });
+
+scenario(
+  "the panel's colours follow the light and dark schemes",
+  chromiumOnly('WebDriver cannot set a colour scheme'),
+  async ({ tab }) => {
+    await tab.useClient();
+    await mount(tab);
+    await tab.json('/api/ping');
+    await shows(tab, '.breaker', /^closed$/);
+
+    async function shadesIn(value) {
+      await tab.devtools('Emulation.setEmulatedMedia', { features: [{ name: 'prefers-color-scheme', value }] });
+      return tab.run(() => {
+        const style = (selector) => getComputedStyle(panel.shadowRoot.querySelector(selector));
+        const shade = (colour) => {
+          const [red, green, blue] = colour.match(/\d+/g).map(Number);
+          return (red + green + blue) / 3 > 127 ? 'light' : 'dark';
+        };
+        const { backgroundColor, color } = style('.panel');
+        return { background: shade(backgroundColor), text: shade(color), pill: shade(style('.pill').color) };
+      });
+    }
+    assert.deepEqual(await shadesIn('dark'), { background: 'dark', text: 'light', pill: 'light' });
+    assert.deepEqual(await shadesIn('light'), { background: 'light', text: 'dark', pill: 'dark' });
+  },
+);
 
 scenario("a route that its origin's breaker cuts off does not look healthy", async ({ server, tab }) => {
   await tab.useClient();
