@@ -102,3 +102,21 @@ fn a_caller_who_leaves_during_a_backoff_does_not_end_the_retries() {
     assert_eq!(leader.end(), "200");
     world.assert_at_rest();
 }
+
+#[test]
+fn every_caller_of_a_failed_exchange_gets_its_fallback() {
+    let (_, tab) = coalescing([status(503)]);
+    assert_eq!(gists(&tab.start_many(3, ask("/a").policy(json!({ "fallback": "discard" })))), ["204 fallback"; 3]);
+}
+
+#[test]
+fn a_shared_answer_replaces_an_older_copy_whichever_caller_saves_it() {
+    let saving = ask("/a").policy(json!({ "stale": { "scope": "public" }, "retry": false }));
+    for pair in [[saving.clone(), ask("/a")], [ask("/a"), saving.clone()]] {
+        let (world, tab) = coalescing([ok(), ok(), reset()]);
+        tab.fetch(saving.clone());
+        gists(&pair.map(|read| tab.start(read)));
+        world.finish();
+        assert_eq!(tab.fetch(saving.clone()).data, 2);
+    }
+}
