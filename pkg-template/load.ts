@@ -1,5 +1,5 @@
 import { CrashGuard } from './crash-guard.js';
-import { decodeWasm } from './decode-wasm.js';
+import { decodeWasm } from './decode.js';
 
 /** A module's glue, as scripts/build/glue.js writes it. */
 export type Link<Exports = object> = (guard: CrashGuard) => {

@@ -27,9 +27,9 @@ function parseJson(bytes: Uint8Array): Subject {
   try {
     return JSON.parse(text);
   } catch (error: unknown) {
-    // The parser quotes the text around the mistake, line breaks and all, and in Node 20 gives no line.
+    // The parser quotes the text around the mistake, which may hold a key, and in Node 20 gives no line.
     const cause: string = messageOf(error)
-      .replace(/\s+/g, ' ')
+      .replace(/, (\.\.\.)?".*/s, '')
       .replace(
         /position (\d+).*/,
         (_: string, at: string): string => `line ${text.slice(0, Number(at)).split('\n').length}`,

@@ -19,7 +19,8 @@ export class WaitingEngine implements Engine {
   readonly #callWatchers: Internals['callWatchers'];
   readonly #firstConfig: ClientConfig;
   #config: ClientConfig;
-  readonly #steps: Set<Step> = new Set();
+  /** Each with the function that sets it off. */
+  readonly #steps: Map<Step, Step> = new Map();
   /** Each ends one caller's wait with an error. */
   readonly #waiters: Set<Settle<unknown>> = new Set();
   #running: RunningEngine | undefined;
@@ -64,7 +65,7 @@ export class WaitingEngine implements Engine {
     } else {
       const kept: ClientConfig = copyData(config);
       this.#config = kept;
-      this.#steps.add((): void => this.#configureLate(kept));
+      this.#tell((): void => this.#configureLate(kept));
     }
   }
 
@@ -98,9 +99,15 @@ export class WaitingEngine implements Engine {
     this.#endWaits(closed);
   }
 
+  /** A step that waits does so on a promise of its own, and so keeps its caller's async context. */
   #tell(step: Step): void {
-    if (this.#running) step(this.#running);
-    else this.#steps.add(step);
+    if (this.#running) {
+      step(this.#running);
+    } else {
+      new Promise((setOff: Step): void => void this.#steps.set(step, setOff))
+        .then((engine: RunningEngine): unknown => this.#steps.delete(step) && step(engine))
+        .catch(console.error);
+    }
   }
 
   /** Copies that were meant to go must never be served, so this stays due even when its caller's wait has failed. */
@@ -167,14 +174,7 @@ export class WaitingEngine implements Engine {
       this.#mistake = mistake;
       this.#running = new RunningEngine(module, {}, this.#callWatchers);
     }
-    for (const step of this.#steps) {
-      try {
-        step(this.#running);
-      } catch (error: unknown) {
-        console.error(error);
-      }
-    }
-    this.#steps.clear();
+    for (const setOff of this.#steps.values()) setOff(this.#running);
   }
 
   #configureLate(config: ClientConfig): void {

@@ -1,4 +1,4 @@
-// The encoder for `decodeWasm` in pkg-template/decode-wasm.ts, which says why this is not base64.
+// The encoder for `decodeWasm` in pkg-template/decode.ts, which says why this is not base64.
 const FIRST = 35;
 const DIRECT = 90;
 

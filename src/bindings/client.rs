@@ -8,6 +8,7 @@ use crate::{
         arguments,
         clock::BrowserClock,
         face::{Face, Report},
+        init::bad_url,
         promise::tell,
         tasks,
         value::{assign, to_js, type_error, wrap},
@@ -82,12 +83,17 @@ impl Core {
         if let Some(watch) = watch {
             tell(&watch, &call.id.into());
         }
-        let (face, signal) = (self.face.clone(), arguments.signal);
-        // As under `fetch`, the request leaves before the caller's next line can sign out or revoke a URL.
-        tasks::start(Box::pin(async move {
+        let (face, signal, is_write) = (self.face.clone(), arguments.signal, !call.plan.is_read);
+        let task = Box::pin(async move {
             let ending = pipeline::run(&call).await;
             settle(deliver(&face, &call, ending, &signal), &resolve, &reject);
-        }));
+        });
+        // As under `fetch`, the request leaves before the caller's next line can sign out or revoke a URL.
+        if client.is_asking_user() {
+            tasks::spawn(task)
+        } else {
+            tasks::start(task, is_write)
+        }
         Ok(())
     }
 
@@ -102,10 +108,11 @@ impl Core {
         reject: Function,
     ) {
         let clock = BODY_CLOCK.with(Rc::clone);
-        tasks::start(Box::pin(async move {
+        let task = Box::pin(async move {
             let read = read_body(&*clock, reader, whole, idle).await;
             settle(read.map_err(|failure| face.body_error(&failure, &facts)), &resolve, &reject);
-        }));
+        });
+        tasks::start(task, false);
     }
 
     pub fn configure(&self, config: JsValue) -> Result<(), JsValue> {
@@ -171,7 +178,7 @@ impl Core {
     pub fn plan(&self, method: &str, reference: &str, policy: JsValue) -> Result<Array, JsValue> {
         let config = self.client.config();
         let url = config.locate(reference, &|url| self.client.host.platform.resolve(url));
-        let url = url.ok_or_else(|| type_error("Invalid URL"))?;
+        let url = url.ok_or_else(bad_url)?;
         let own = (!policy.is_undefined()).then(|| Policy::read(&wrap(policy))).transpose();
         let plan = own.and_then(|own| config.plan(method, &url, own.as_ref()));
         let plan = plan.map_err(|mistake| thrown(mistake.under("policy")))?;

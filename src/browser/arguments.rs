@@ -3,7 +3,7 @@
 use super::{
     app::Schema,
     face::Face,
-    init::{Init, new_request},
+    init::{Init, bad_url, new_request},
     promise::ignore_rejection,
     transport::{BrowserTransport, Target},
     value::{assign, is_plain, new_headers, stringify, to_js, type_error, wrap},
@@ -62,11 +62,7 @@ pub fn take(
     let given_request = is_request(input);
     let url = match given_request {
         true => Url::new(stringify(&input.unchecked_ref::<Init>().url()?)?),
-        false => {
-            let reference = stringify(input)?;
-            locate(&reference)
-                .ok_or_else(|| new_request(input, &init).err().unwrap_or_else(|| type_error("Invalid URL")))?
-        }
+        false => locate(&stringify(input)?).ok_or_else(bad_url)?,
     };
     let address = if given_request { input.clone() } else { JsValue::from_str(url.href()) };
     let (body, method) = (init.body(), init.method());

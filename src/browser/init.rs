@@ -1,5 +1,7 @@
 //! The arguments of `fetch`, as loosely typed as callers pass them.
 
+use super::value::{new_headers, type_error};
+use crate::model::url::Url;
 use wasm_bindgen::prelude::*;
 use web_sys::Request;
 
@@ -62,5 +64,15 @@ extern "C" {
 }
 
 pub fn new_request(input: &JsValue, init: &JsValue) -> Result<Request, JsValue> {
-    AnyRequest::new(input, init).map(JsCast::unchecked_into)
+    AnyRequest::new(input, init).map(JsCast::unchecked_into).map_err(|error| {
+        // The platform's own complaint quotes the header or the URL, and either may hold a secret.
+        if input.as_string().is_some_and(|url| Url::new(url).origin().bytes().any(|byte| byte == b'@')) {
+            return bad_url();
+        }
+        new_headers(&init.unchecked_ref::<Init>().headers()).err().unwrap_or(error)
+    })
+}
+
+pub fn bad_url() -> JsValue {
+    type_error("resilient-fetch: the URL is invalid, holds credentials, or is relative with no page and no baseUrl")
 }

@@ -44,6 +44,9 @@ thread_local! {
     static TASKS: RefCell<Slab<Entry>> = const { RefCell::new(Slab::new()) };
     /// Turns that are due or running.
     static TURNS: Cell<u32> = const { Cell::new(0) };
+    static IS_IN_TURN: Cell<bool> = const { Cell::new(false) };
+    /// Started tasks that have yet to begin.
+    static PUT_OFF: Cell<u32> = const { Cell::new(0) };
     static TAKE_TURN: Callback = Closure::<dyn Fn(usize)>::new(take_turn).into_js_value().unchecked_into();
 }
 
@@ -52,9 +55,17 @@ pub fn spawn(task: Task<'static, ()>) {
     take_turn_after(&Promise::resolve(&JsValue::UNDEFINED), add(task));
 }
 
-/// The task begins at once, unless it would interrupt or overtake another.
-pub fn start(task: Task<'static, ()>) {
-    if TURNS.get() == 0 { take_turn(add(task)) } else { spawn(task) }
+/// The task begins at once, unless it would interrupt a turn or overtake a task that was started before it. One that is
+/// not urgent also lets the turns that are due go first, since they may free what it needs.
+pub fn start(task: Task<'static, ()>, is_urgent: bool) {
+    if TURNS.get() == 0 || is_urgent && !IS_IN_TURN.get() && PUT_OFF.get() == 0 {
+        return take_turn(add(task));
+    }
+    PUT_OFF.set(PUT_OFF.get() + 1);
+    spawn(Box::pin(async {
+        PUT_OFF.set(PUT_OFF.get() - 1);
+        task.await;
+    }));
 }
 
 fn add(task: Task<'static, ()>) -> usize {
@@ -77,6 +88,7 @@ fn take_turn(place: usize) {
         entry.work.take()
     });
     let Some((mut task, waker)) = work else { return };
+    IS_IN_TURN.set(true);
     begin_turn();
     let progress = task.as_mut().poll(&mut Context::from_waker(&waker));
     end_turn();
@@ -86,6 +98,7 @@ fn take_turn(place: usize) {
     } else {
         put_back(place, (task, waker));
     }
+    IS_IN_TURN.set(false);
     TURNS.set(TURNS.get() - 1);
 }
 

@@ -66,7 +66,14 @@ pub fn is_plain(value: &JsValue) -> bool {
 }
 
 pub fn new_headers(init: &JsValue) -> Result<web_sys::Headers, JsValue> {
-    AnyHeaders::new(init).map(JsCast::unchecked_into)
+    // The platform's own complaint quotes the value.
+    let hide = |error: JsValue| match error.is_instance_of::<js_sys::TypeError>() {
+        true => {
+            type_error("resilient-fetch: headers must be pairs of a valid name and a Latin-1 value with no line break")
+        }
+        false => error,
+    };
+    AnyHeaders::new(init).map(JsCast::unchecked_into).map_err(hide)
 }
 
 pub fn list_headers(headers: &web_sys::Headers) -> Headers {

@@ -42,7 +42,7 @@ impl Chaos {
         let mut chaos = Self { router: Router::default(), rules: Vec::new() };
         for (key, faults) in rules.fields().ok_or_else(wrong)?.0 {
             let under_rule = |mistake: Mistake| mistake.under_key(&key).under("rules");
-            chaos.router.add(config.endpoint(&key, &resolve).map_err(under_rule)?);
+            chaos.router.add(config.rule(&key, &resolve).map_err(under_rule)?);
             let faults = read_faults(&key, &faults).map_err(under_rule)?;
             chaos.rules.push(Rule { key, faults, injected: 0 });
         }

@@ -32,6 +32,8 @@ pub struct Dependency {
     pub bulkhead: Gate,
     /// The requests in flight, where there are tokens.
     pub flying: Gate,
+    /// Counts the calls that hold a slot and wait for `token()`.
+    pub awaiting_token: Gate,
     /// Lets one call at a time wait for the rate limit, so that they go in order.
     pub turnstile: Gate,
     /// Counts the writes that wait behind an older one to their URL.
@@ -95,7 +97,11 @@ impl Dependency {
             retry_after: state.breaker.refusal(now).and_then(|refusal| refusal.retry_after()),
             paused_for: state.pace.paused_for(now),
             in_flight: state.in_flight,
-            queued: self.bulkhead.waiting() + self.turnstile.waiting() + self.lined_up.held() + self.held_back.held(),
+            queued: self.bulkhead.waiting()
+                + self.flying.waiting()
+                + self.turnstile.waiting()
+                + self.lined_up.held()
+                + self.held_back.held(),
             latency: percentiles(),
         }
     }

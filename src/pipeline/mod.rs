@@ -23,7 +23,7 @@ pub use body::{next_chunk, read_whole};
 pub use call::{Call, Mode};
 pub use client::Client;
 
-use crate::host::Task;
+use crate::{host::Task, wait::unless};
 use answer::Attempted;
 use stages::{
     attempt::{Lane, attempt},
@@ -63,12 +63,11 @@ fn admit_and_send(call: &Call, lane: Lane) -> Task<'_, Attempted> {
             None => None,
         };
         pace::wait_out_pause(call).await?;
-        let may_be_awaited = auth::may_await(call);
-        let _slot = if may_be_awaited { None } else { Some(bulkhead::enter(call).await?) };
+        let _slot = unless(bulkhead::enter(call), auth::deadlock(call)).await.transpose()?;
         // Waiting took time, so the pause and the breaker are asked again, and the token only now.
         let last_checks =
             || async { Ok((auth::token(call).await?, bulkhead::take_off(call).await, breaker::admit(call).await?)) };
-        let (token, _flying, permit) = pace::take_turn(call, may_be_awaited, last_checks).await?;
+        let (token, _flying, permit) = pace::take_turn(call, last_checks).await?;
         drop(first_in_line);
         attempt(call, lane, token, permit).await
     })

@@ -81,7 +81,10 @@ impl Client {
 
     fn leave_notes(&self) {
         if let Some(peers) = self.peers() {
-            peers.leave_notes(&self.knowledge());
+            let (config, mut notes) = (self.config(), peers.notes());
+            notes.retain(|note| matches!(note, Message::SignedIn { origin, .. } if origin != config.origin()));
+            notes.extend(self.knowledge());
+            peers.leave_notes(&notes);
         }
     }
 
@@ -89,19 +92,26 @@ impl Client {
     fn catch_up(self: &Rc<Self>) {
         let (client, notes) = (self.clone(), self.peers().map(|peers| peers.notes()).unwrap_or_default());
         self.post(&Message::Hello);
+        if !notes.is_empty() {
+            self.unread_notes.set(notes);
+            // As a task, so that the app can add its listeners first.
+            self.in_background(Box::pin(async move { client.read_notes() }));
+        }
+    }
+
+    /// Each call begins with this, in case it has come before that task.
+    pub(super) fn read_notes(self: &Rc<Self>) {
+        let notes = self.unread_notes.take();
         if notes.is_empty() {
             return;
         }
-        // As a task, so that the app can add its listeners first. It still runs ahead of any call.
-        self.in_background(Box::pin(async move {
-            let wall = client.host.clock.wall();
-            for note in notes {
-                if !matches!(note, Message::Opened { until, .. } if until <= wall) {
-                    client.hear(note);
-                }
+        let wall = self.host.clock.wall();
+        for note in notes {
+            if !matches!(note, Message::Opened { until, .. } if until <= wall) {
+                self.hear(note);
             }
-            client.leave_notes();
-        }));
+        }
+        self.leave_notes();
     }
 
     fn receive(self: &Rc<Self>, news: News) {

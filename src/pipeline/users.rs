@@ -1,6 +1,6 @@
 //! Who is signed in, and whether a call may still act for the user who made it.
 
-use super::{Call, Client, stages::auth};
+use super::{Call, Client};
 use crate::{model::failure::Failure, policy::config::Config};
 
 /// How many changes of user a client had seen for itself, and heard of from other tabs, when a call was made.
@@ -20,6 +20,11 @@ impl Client {
     /// Who is signed in, and whether another tab has seen a newer sign-in.
     pub fn signed_in(&self) -> (Option<String>, bool) {
         (self.current_user(&self.config()), self.is_behind())
+    }
+
+    /// A call made by `user()` itself cannot be checked until that has returned.
+    pub fn is_asking_user(&self) -> bool {
+        self.is_asking_user.get()
     }
 
     /// Asks the app who is signed in, and tells the other tabs if that has changed.
@@ -86,11 +91,20 @@ impl Call {
     }
 
     /// With no token of its own, a lagging tab's write would be carried out for the new user.
-    pub(super) fn check_user_before_sending(&self) -> Result<(), Failure> {
+    pub(super) fn check_user_before_sending(&self, has_token: bool) -> Result<(), Failure> {
         if !self.user_is_current() {
             return Err(Failure::UserChanged);
         }
-        let rests_on_cookies = || !self.plan.is_read && self.config.token.is_none() && auth::applies(self);
+        let transport = &self.request.transport;
+        let rests_on_cookies = || {
+            let has_cookies =
+                self.config.trusts(&self.request.url) || transport.option("credentials").as_deref() == Some("include");
+            !self.plan.is_read
+                && self.plan.auth
+                && !has_token
+                && has_cookies
+                && transport.header("authorization").is_none()
+        };
         let is_replaced = self.client.sign_ins.borrow().is_replaced();
         if is_replaced && rests_on_cookies() { Err(Failure::UserChanged) } else { Ok(()) }
     }

@@ -65,7 +65,7 @@ impl Config {
             rules: options.endpoints.unwrap_or_default().0,
         };
         for (key, _) in &config.rules {
-            let endpoint = config.endpoint(key, resolve).map_err(|mistake| under_rule(mistake, key))?;
+            let endpoint = config.rule(key, resolve).map_err(|mistake| under_rule(mistake, key))?;
             config.router.add(endpoint);
         }
         config.storages = config.check_rules()?;
@@ -111,6 +111,12 @@ impl Config {
             return Err(Mistake::new("must write a parameter as :name, and a literal bracket percent-encoded"));
         }
         Ok(endpoint)
+    }
+
+    /// As `endpoint`, for a key that something hangs on. Meant for one query, it would hold for all of them.
+    pub fn rule(&self, key: &str, resolve: Resolve) -> Result<Endpoint, Mistake> {
+        let endpoint = Some(self.endpoint(key, resolve)?).filter(|endpoint| endpoint.pattern.query().is_empty());
+        endpoint.ok_or_else(|| Mistake::new("may have no query, since calls are matched by their path alone"))
     }
 
     /// Each rule's key as written, with its endpoint.
@@ -171,9 +177,9 @@ impl Config {
 }
 
 fn base_url(text: &str, resolve: Resolve) -> Result<Url, Mistake> {
-    let is_usable = |url: &Url| !url.path().is_empty() && url.query().is_empty();
+    let is_usable = |url: &Url| !url.path().is_empty() && url.query().is_empty() && !url.origin().contains('@');
     let url = Some(text).filter(|text| text.starts_with('/') || is_absolute(text)).and_then(resolve).filter(is_usable);
-    let accepted = "a URL such as 'https://api.example/v1' or, in a page, '/v1', with no query";
+    let accepted = "a URL such as 'https://api.example/v1' or, in a page, '/v1', with no query or credentials";
     url.ok_or_else(|| Mistake::expected(accepted).under("baseUrl"))
 }
 

@@ -19,11 +19,19 @@ pub fn retry_after(header: Header, wall: EpochMillis) -> Option<Millis> {
 pub fn allowance_reset(status: u16, header: Header, wall: EpochMillis) -> Option<Millis> {
     let is_spent =
         |remaining: Option<&str>| remaining.and_then(parse_seconds).map_or(status == 429, |left| left == 0.0);
-    let wait = |reset: &str| match parse_seconds(reset) {
-        Some(value) if value >= SMALLEST_DATE * SECOND => Some(wait_until(value / SECOND, header, wall)),
-        Some(value) if value >= SMALLEST_DATE => Some(wait_until(value, header, wall)),
-        Some(value) => Some(value),
-        None => Some(wait_until(parse_date(reset)?, header, wall)),
+    let wait = |reset: &str| {
+        let is_cached = status != 429 && may_be_cached(header);
+        let until = |time: EpochMillis| match is_cached {
+            true => (wait_until(time, header, wall) - age(header, wall).unwrap_or(0.0)).max(0.0),
+            false => wait_until(time, header, wall),
+        };
+        match parse_seconds(reset) {
+            Some(value) if value >= SMALLEST_DATE * SECOND => Some(until(value / SECOND)),
+            Some(value) if value >= SMALLEST_DATE => Some(until(value)),
+            Some(value) if is_cached => Some((value - age(header, wall)?).max(0.0)),
+            Some(value) => Some(value),
+            None => Some(until(parse_date(reset)?)),
+        }
     };
     let mut longest = None;
     let mut consider = |reset: Option<&str>| {
@@ -46,10 +54,17 @@ pub fn allowance_reset(status: u16, header: Header, wall: EpochMillis) -> Option
             consider(header(reset).as_deref());
         }
     }
-    longest.filter(|_| status == 429 || !may_be_cached(header))
+    longest
 }
 
-/// Such a response would pause its dependency again at every hit, long after the reset.
+/// RFC 9111, section 4.2.3. `Date` drops the fraction of its second.
+fn age(header: Header, wall: EpochMillis) -> Option<Millis> {
+    let apparent = header("date").and_then(|date| parse_date(&date)).map(|date| (wall - date - SECOND).max(0.0));
+    let stated = header("age").and_then(|age| parse_seconds(&age));
+    apparent.into_iter().chain(stated).reduce(f64::max)
+}
+
+/// Unless its age is taken off, such a response pauses its dependency again at every hit, long after the reset.
 fn may_be_cached(header: Header) -> bool {
     let control = header("cache-control").unwrap_or_default().to_ascii_lowercase();
     let has = |name: &str| control.split(',').any(|directive| directive.trim_ascii() == name);

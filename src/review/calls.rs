@@ -1,6 +1,6 @@
 //! The calls under review, each with its plan: those that rules name, those a client has made, and all the rest.
 
-use super::shown;
+use super::{overlaps::overlaps, shown};
 use crate::{
     model::{
         options::{Fallback, Mistake},
@@ -71,7 +71,8 @@ pub fn list(config: &Config, live: Option<&Live>, resolve: Resolve) -> Result<Ve
     let (other_read, other_write) =
         (plan("GET", &unlisted, Basis::Defaults)?, plan("POST", &unlisted, Basis::Defaults)?);
     let mut calls: Vec<Call> = Vec::new();
-    for (_, endpoint) in config.endpoints() {
+    let endpoints: Vec<_> = config.endpoints().map(|(_, endpoint)| endpoint).collect();
+    for endpoint in endpoints.iter().copied().chain(&overlaps(&endpoints)) {
         for method in methods_of(config, endpoint, &other_write.plan)? {
             calls.push(plan(method, &endpoint.pattern, Basis::Rule)?);
         }

@@ -7,6 +7,7 @@ mod cascade;
 mod checks;
 mod hang;
 mod markdown;
+mod overlaps;
 mod row;
 mod wording;
 

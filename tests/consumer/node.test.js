@@ -34,6 +34,8 @@ test('importing starts nothing, and changes no global', async () => {
           construct: note('construct'),
         });
       }
+      // Node 24 loads its own fetch, which adds a global, the first time that these are read.
+      Object.getOwnPropertyDescriptors(globalThis);
       const before = Object.getOwnPropertyDescriptors(globalThis);
       for (const entry of entries) await import(entry);
       // Node defines many globals as getters, which turn into values when first read.
@@ -93,25 +95,32 @@ test("on a server, one user's saved copy or shared request never reaches another
   ]);
 });
 
-test('callbacks see the AsyncLocalStorage of their own call, on a retry too', async () => {
-  const sent = await runInNode(app, async () => {
-    const { AsyncLocalStorage } = await import('node:async_hooks');
-    const { createClient } = await import('resilient-fetch');
-    const [request, sent] = [new AsyncLocalStorage(), []];
-    const api = createClient({
-      auth: { token: async () => request.getStore() },
-      baseUrl: 'https://shop.example',
-      defaults: { retry: { baseDelay: 5, jitter: 0 }, bulkhead: { limit: 1 }, dependency: 'shop' },
-      async fetch(url, { headers }) {
-        sent.push(`${new URL(url).pathname} ${headers.get('authorization')} ${request.getStore()}`);
-        return new Response('', { status: sent.length <= 3 ? 503 : 200 });
+for (const hasWasm of [true, false]) {
+  test(`callbacks see their own call's AsyncLocalStorage, on a retry too, ${hasWasm ? 'with' : 'without'} wasm`, async () => {
+    const sent = await runInNode(
+      app,
+      async (hasWasm) => {
+        const { AsyncLocalStorage } = await import('node:async_hooks');
+        const { createClient } = await import('resilient-fetch');
+        if (!hasWasm) delete WebAssembly.Module;
+        const [request, sent] = [new AsyncLocalStorage(), []];
+        const api = createClient({
+          auth: { token: async () => request.getStore() },
+          baseUrl: 'https://shop.example',
+          defaults: { retry: { baseDelay: 5, jitter: 0 }, bulkhead: { limit: 1 }, dependency: 'shop' },
+          async fetch(url, { headers }) {
+            sent.push(`${new URL(url).pathname} ${headers.get('authorization')} ${request.getStore()}`);
+            return new Response('', { status: sent.length <= 3 ? 503 : 200 });
+          },
+        });
+        await Promise.all(['ann', 'bob', 'cat'].map((user) => request.run(user, () => api(`/${user}`))));
+        return sent.sort();
       },
-    });
-    await Promise.all(['ann', 'bob', 'cat'].map((user) => request.run(user, () => api(`/${user}`))));
-    return sent.sort();
+      hasWasm,
+    );
+    assert.deepEqual(
+      sent,
+      ['ann', 'ann', 'bob', 'bob', 'cat', 'cat'].map((user) => `/${user} Bearer ${user} ${user}`),
+    );
   });
-  assert.deepEqual(
-    sent,
-    ['ann', 'ann', 'bob', 'bob', 'cat', 'cat'].map((user) => `/${user} Bearer ${user} ${user}`),
-  );
-});
+}

@@ -155,7 +155,9 @@ recipe('axios', "the cause of its error is the client's", async ({ server, tab }
 
 recipe('octokit', 'a spent rate limit pauses its other routes', async ({ server, tab }) => {
   const reset = Math.ceil(Date.now() / 1000) + 120;
-  server.route('/user', { headers: { 'x-ratelimit-remaining': '0', 'x-ratelimit-reset': `${reset}` } });
+  server.route('/user', {
+    headers: { 'cache-control': 'private, max-age=60', 'x-ratelimit-remaining': '0', 'x-ratelimit-reset': `${reset}` },
+  });
   server.route('/emojis');
   await tab.run(() => octokit.request('GET /user'));
   assert.equal(await tab.run(() => octokit.request('GET /emojis').catch(({ cause }) => cause.code)), 'rate-limited');

@@ -91,6 +91,7 @@ const BAD_FILES = [
   ['typo.json', '{ "endpoints": { "/a": { "retyr": false } } }', /endpoints\['\/a'\]\.retyr is not an option/],
   ['comma.json', '{\r\n  "name": "shop",\r\n}', /not valid JSON: .* at line 3\. For comments, trailing commas/],
   ['comment.json', '//\n{}', /not valid JSON: Unexpected token '\/'.*For comments/],
+  ['unquoted.json', '{ "headers": { "x-key": SECRET } }', /not valid JSON: Unexpected token 'S'\. For comments/],
   ['empty.json', '', /not valid JSON/],
   ['list.json', '[]', /the configuration must be a plain object/],
   ['wide.json', Buffer.from('\ufeff{}', 'utf16le'), /not UTF-8/],

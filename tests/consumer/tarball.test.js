@@ -4,7 +4,7 @@ import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { runInNewContext } from 'node:vm';
-import { decodeWasm } from '../../pkg-template/decode-wasm.ts';
+import { decodeWasm } from '../../pkg-template/decode.ts';
 import { checkout, createApp, fromTestScript } from './app.js';
 import { testEveryUse } from './uses.js';
 

@@ -13,7 +13,7 @@ import {
 } from '../support/index.js';
 
 const tripsAtTwo = (coolDown) => ({
-  defaults: { retry: false, breaker: { failures: 2, coolDown, maxCoolDown: coolDown } },
+  defaults: { retry: false, timeout: { attempt: LONG }, breaker: { failures: 2, coolDown, maxCoolDown: coolDown } },
 });
 const states = async (tab) => (await tab.events('breaker')).map(({ state }) => state);
 

@@ -204,6 +204,10 @@ scenario("a request leaves before its caller's next line, as under fetch", async
     let account = { id: 'ann', token: 'secret' };
     const client = createClient({ user: () => account?.id, auth: { token: () => account?.token } });
     await client('/api/ping');
+    const controller = new AbortController();
+    client('/api/ping', { signal: controller.signal }).catch(() => {});
+    controller.abort();
+    client.invalidate();
     const signingOut = settle(client('/sign-out', { method: 'POST' }));
     account = null;
     const signedOut = await signingOut;
@@ -228,4 +232,19 @@ scenario('revoked blob URLs are not retried, and do not get a good one refused',
   });
   assert.deepEqual(attempts, Array(6).fill(1));
   has(good, { text: 'file' });
+});
+
+scenario('the error for a bad argument quotes neither the URL nor a header', async ({ tab }) => {
+  const errors = await tab.run(() => {
+    const headers = { authorization: 'Bearer SECRET\nx' };
+    const calls = [
+      ['http://[?token=SECRET'],
+      [`http://ann:SECRET@${location.host}/?token=SECRET`],
+      ['/api/ping', { headers }],
+      ['/api/ping', { headers, cache: 'no-store' }],
+      ['/api/ping', { headers, method: 'POST', json: 1 }],
+    ];
+    return Promise.all(calls.map((call) => resilientFetch.json(...call).catch(String)));
+  });
+  for (const error of errors) assert.match(error, /^TypeError: resilient-fetch: (the URL|headers) (?!.*SECRET)/s);
 });

@@ -13,7 +13,8 @@ import {
 } from '../support/index.js';
 
 const config = (coolDown, failures = 2) => ({
-  defaults: { retry: false, breaker: { failures, coolDown, maxCoolDown: coolDown } },
+  // A probe lapses only after these tests have given up waiting.
+  defaults: { retry: false, timeout: false, breaker: { failures, coolDown, maxCoolDown: coolDown } },
 });
 
 /** Gives each realm a client that has already called /stats with success, then takes the route down. */

@@ -188,3 +188,21 @@ fn a_call_that_the_token_waits_for_is_not_queued_behind_those_that_wait_for_the_
         assert_eq!(gists(&calls), ["200"; 6]);
     }
 }
+
+#[test]
+fn a_call_with_no_token_keeps_its_place_in_a_queue_that_moves() {
+    let (world, tab) = open(json!({ "auth": { "token": "fn:token" }, "defaults": { "bulkhead": { "limit": 1 } } }));
+    let timeline = world.timeline.clone();
+    tab.define_async("fn:token", move |_| {
+        let later = timeline.sleep(5.0);
+        async {
+            later.await;
+            Ok(json!("new"))
+        }
+    });
+    let calls = [tab.start("/a"), tab.start("/a"), tab.start(ask("/a").policy(json!({ "auth": false })))];
+    assert_eq!(gists(&calls), ["200"; 3]);
+    let has_token: Vec<_> =
+        world.server.log().iter().map(|request| request.header("authorization").is_some()).collect();
+    assert_eq!(has_token, [true, true, false]);
+}

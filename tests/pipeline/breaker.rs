@@ -222,3 +222,12 @@ fn after_a_reset_failures_are_counted_afresh_but_a_look_at_the_state_forgets_non
         tab.client.reset("/a");
     }
 }
+
+#[test]
+fn even_a_probe_with_no_time_limit_makes_way() {
+    let (world, tab) = due_for_a_probe();
+    world.server.script("/a", [hang(), ok()]);
+    let _hung = tab.start(ask("/a").policy(json!({ "timeout": false })));
+    world.wait(40.0 * SECOND);
+    assert_eq!(tab.fetch("/a"), "200");
+}

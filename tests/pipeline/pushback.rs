@@ -116,12 +116,20 @@ fn an_old_pause_does_not_come_back_when_the_clock_is_set_back() {
 }
 
 #[test]
-fn a_response_that_may_come_from_a_cache_starts_no_pause() {
+fn a_response_that_may_come_from_a_cache_pauses_only_for_what_is_left() {
+    let pause = |reset, header| {
+        let spent = [("cache-control", "private, max-age=60"), ("x-ratelimit-remaining", "0")];
+        pause_after(200, &[spent[0], spent[1], ("x-ratelimit-reset", reset), header]).map(|pause| pause / SECOND)
+    };
+    let (no_date, earlier) = (("server", "any"), ("date", "Thu, 31 Dec 2026 23:59:50 GMT"));
+    assert_eq!(pause("1798761607", no_date), Some(7.0));
+    assert_eq!(pause("1798761607", earlier), Some(8.0));
+    assert_eq!(pause("1798761595", earlier), None);
+    assert_eq!([pause("15", earlier), pause("7", earlier), pause("7", ("age", "3"))], [Some(6.0), None, Some(4.0)]);
+
+    // Of unknown age.
     let pauses = |code, header| pause_after(code, &[("ratelimit", "remaining=0, reset=7"), header]).is_some();
-    let date = "Fri, 01 Jan 2027 00:00:07 GMT";
-    for header in
-        [("cache-control", "private, Max-Age=60"), ("age", "3000"), ("expires", date), ("last-modified", date)]
-    {
+    for header in [("cache-control", "Max-Age=60"), ("expires", earlier.1), ("last-modified", earlier.1)] {
         assert_eq!((pauses(200, header), pauses(429, header)), (false, true), "{header:?}");
     }
     for header in [("cache-control", "no-store"), ("cache-control", "max-age=0"), ("age", "0")] {

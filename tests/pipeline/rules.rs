@@ -32,6 +32,13 @@ fn a_key_matches_an_origin_that_holds_percent_escapes() {
 }
 
 #[test]
+fn a_key_with_a_query_is_refused_since_it_would_match_every_query() {
+    let endpoints = json!({ "POST /api.php?action=search": { "read": true } });
+    let refusal = Tab::new(&open(json!({})).0, json!({ "endpoints": endpoints }));
+    assert!(refusal.err().unwrap().contains("may have no query"));
+}
+
+#[test]
 fn a_key_matches_however_it_is_spelt() {
     for key in
         ["get /café/:id", "GET   /caf%C3%A9/:id/", "post | Get /caf%c3%a9/:id", "https://SHOP.example:443/café/*"]

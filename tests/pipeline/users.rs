@@ -215,6 +215,13 @@ fn a_tab_that_lags_sends_no_new_write_with_the_next_users_cookies() {
     let (lagging, other) = (with_cookies(&world, "/", "ann"), with_cookies(&world, "/", "bob"));
     let refused = lagging.fetch("POST /pay");
     assert_eq!((&*refused.gist, refused.outcome), ("user-changed", "not-sent"));
+    assert_eq!(lagging.fetch(ask("POST https://pay.example/").option("credentials", "include")), "user-changed");
+    assert_eq!(lagging.fetch("POST https://pay.example/"), "200");
+    lagging.configure(json!({ "user": "fn:user", "auth": { "token": "fn:token" } }));
+    for (token, gist) in [(json!("of ann"), "200"), (json!(null), "user-changed")] {
+        lagging.define("fn:token", move |_| Ok(token.clone()));
+        assert_eq!(lagging.fetch("POST /pay"), gist);
+    }
     // It can still find out who is there, and sign in.
     assert_eq!(lagging.fetch("/me"), "200");
     assert_eq!(lagging.fetch(ask("POST /sign-in").policy(json!({ "auth": false }))), "200");

@@ -63,3 +63,18 @@ fn a_breaker_that_its_failure_rate_opens_first_says_so() {
     let review = of_rule("/a", json!({ "breaker": { "failures": 100, "failureRate": 0.5 } }));
     assert_eq!(review.rows[0].breaker, "opens at 50% of 20 attempts failing, default bulkhead");
 }
+
+#[test]
+fn rules_that_cross_have_a_row_for_what_they_share() {
+    let calls = |one: &str, other: &str| -> Vec<_> {
+        let rows = review(json!({ "endpoints": { one: {}, other: {} } })).rows;
+        rows[2..rows.len() - 2].iter().map(|row| row.call.clone()).collect()
+    };
+    assert_eq!(calls("/shops/:id/report", "/shops/acme/*"), ["GET /shops/acme/report"]);
+    assert_eq!(calls("PUT /:shop/cart", "/acme/:page"), ["PUT /acme/cart"]);
+    for other in
+        ["/shops/*", "/shops/:name/report", "POST /shops/acme/*", "/users/:id/*", "https://b.example/shops/a/*"]
+    {
+        assert!(calls("GET /shops/:id/report", other).is_empty(), "{other}");
+    }
+}

@@ -44,7 +44,7 @@ struct Sent<'a> {
 
 pub async fn attempt(call: &Call, lane: Lane, token: Option<String>, permit: Permit<'_>) -> Attempted {
     // Nothing is awaited between these checks and the send.
-    call.check_user_before_sending().map_err(|failure| refuse(call, failure))?;
+    call.check_user_before_sending(token.is_some()).map_err(|failure| refuse(call, failure))?;
     let now = call.now();
     if now >= call.horizon() || (call.ledger().attempts() > 0 && !call.can_be_resent()) {
         return Err(deadline::timeout(call));

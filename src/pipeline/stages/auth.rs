@@ -17,6 +17,7 @@ use futures_lite::future::{or, pending};
 
 /// Nothing tells of a change of user, and nobody signs in twice within this time.
 const ASK_USER_EVERY: Millis = 200.0;
+const LOOK_FOR_DEADLOCK_EVERY: Millis = 100.0;
 
 pub async fn auth<F: Future<Output = Attempted>>(call: &Call, next: impl Fn() -> F) -> Attempted {
     let mut refresh = call.config.refresh.as_ref();
@@ -40,15 +41,23 @@ pub fn applies(call: &Call) -> bool {
     call.plan.auth && call.config.trusts(&call.request.url) && call.request.transport.header("authorization").is_none()
 }
 
-/// Whether `token()` may be waiting for this call, which then must not queue behind those that wait for the token.
-pub fn may_await(call: &Call) -> bool {
-    !call.plan.auth && call.client.token_askers.held() > 0
+/// Resolves if this call is queued behind none but calls that wait for a token, which may be waiting for this call.
+pub async fn deadlock(call: &Call) {
+    let dependency = &call.dependency;
+    while !call.plan.auth && call.config.token.is_some() {
+        call.clock().sleep_until(call.now() + LOOK_FOR_DEADLOCK_EVERY).await;
+        if dependency.awaiting_token.held() > 0 && dependency.state.borrow().in_flight == 0 {
+            return;
+        }
+    }
+    pending().await
 }
 
 pub async fn token(call: &Call) -> Result<Option<String>, Failure> {
     if (call.config.token.is_none() && call.config.refresh.is_none()) || !applies(call) {
         return Ok(None);
     }
+    let _counted = call.dependency.awaiting_token.barge();
     match Box::pin(call.client.refresher.fetch_token(call)).await {
         Err(Failure::UserChanged) => Err(refuse(call, Failure::UserChanged)),
         token => token,
@@ -82,7 +91,6 @@ async fn watch_user<T>(call: &Call) -> T {
 
 pub async fn ask_token(client: &Client, config: &Config) -> Result<Option<String>, Failure> {
     let Some(source) = &config.token else { return Ok(None) };
-    let _counted = client.token_askers.barge();
     match client.host.app.ask(source).await.map_err(|cause| Failure::Token(Some(cause)))?.shape() {
         Shape::Undefined | Shape::Null => Ok(None),
         // Checked here, since the platform's own complaint would quote the token.

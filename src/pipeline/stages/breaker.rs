@@ -17,6 +17,7 @@ use std::{cell::Cell, rc::Rc};
 /// Other tabs learn the background failure rate from these, and it looks no further back.
 const MOST_UNTOLD: u32 = 100;
 const SHORTEST_PROBE: Millis = 5.0 * SECOND;
+const LONGEST_PROBE: Millis = 30.0 * SECOND;
 
 /// What an attempt shows about the server.
 #[derive(Clone, Copy, PartialEq)]
@@ -113,7 +114,7 @@ impl Permit<'_> {
         if let Some(plan) = call.plan.breaker.as_ref().filter(|_| self.is_probe()) {
             let probes = || self.passes.iter().flatten().filter(|pass| pass.ticket.is_probe);
             let own = if probes().any(|pass| pass.is_origin) { 0.0 } else { call.plan.attempt.length / 2.0 };
-            call.clock().sleep_until(call.now() + own.max(SHORTEST_PROBE)).await;
+            call.clock().sleep_until(call.now() + own.clamp(SHORTEST_PROBE, LONGEST_PROBE)).await;
             for pass in probes().filter(|pass| pass.is_honoured()) {
                 pass.lapsed_in.set(pass.outage_began());
                 pass.settle(call, plan, Verdict::Silent);

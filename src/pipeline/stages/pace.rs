@@ -1,10 +1,11 @@
 //! Holds calls back during a server's pause and under the app's rate limit, if they can afford to wait.
 
-use super::refuse;
+use super::{auth, refuse};
 use crate::{
     model::{failure::Failure, time::Millis},
     pipeline::Call,
     policy::pace::spread,
+    wait::unless,
 };
 
 /// Also refuses now a call whose turn under the rate limit would come too late.
@@ -18,12 +19,12 @@ pub async fn wait_out_pause(call: &Call) -> Result<(), Failure> {
 }
 
 /// Runs `last_checks` at a time when the request may go, and again if that time passes while they run.
-pub async fn take_turn<T, F>(call: &Call, jumps_queue: bool, last_checks: impl Fn() -> F) -> Result<T, Failure>
+pub async fn take_turn<T, F>(call: &Call, last_checks: impl Fn() -> F) -> Result<T, Failure>
 where
     F: Future<Output = Result<T, Failure>>,
 {
-    let _first_in_line = match call.plan.rate_limit.filter(|_| !jumps_queue) {
-        Some(_) => Some(call.dependency.turnstile.enter(1).await),
+    let _first_in_line = match call.plan.rate_limit {
+        Some(_) => unless(call.dependency.turnstile.enter(1), auth::deadlock(call)).await,
         None => None,
     };
     loop {

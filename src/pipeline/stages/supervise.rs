@@ -17,6 +17,7 @@ pub async fn supervise<F: Future<Output = Result<Answer, Problem>>>(
     call: &Rc<Call>,
     next: impl FnOnce() -> F,
 ) -> Ending {
+    call.client.read_notes();
     call.dependency.state.borrow_mut().counts.calls += 1.0;
     let work = async {
         let _places = displace_older_calls(call);
