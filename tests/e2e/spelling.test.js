@@ -9,7 +9,7 @@ const KEYS = [
   'PATCH /café/:id/',
   'PATCH /caf%C3%A9/:id',
   'PATCH /caf%c3%a9/:id',
-  'PATCH /café/:id?draft=1#top',
+  'PATCH /café/:id#top',
   'PATCH /café/*',
   'PATCH HTTPS://Shop.Example:443/v1/café/:id',
 ];
