@@ -1,7 +1,7 @@
 //! The sender's one transaction: it records what was sent, keeps or gives up the lease, and claims what goes next.
 
 use super::{
-    Outbox,
+    Outbox, ids,
     storage::{self, TOTALS},
     verdict::{Sent, has_expired, judge, key_in_use_since, park, wait_left},
 };
@@ -67,6 +67,16 @@ pub enum Stop {
     Fault(StorageFault),
 }
 
+/// They are at the head of their lane, so one listing finds them all, for far less than a read of each.
+async fn still_queued<'a>(
+    transaction: &dyn Transaction,
+    point: &'a Checkpoint<'_>,
+) -> Faulty<Vec<&'a (Claim, Option<Sent>)>> {
+    let Some(last) = point.finished.iter().map(|(claim, _)| &claim.entry.id).max() else { return Ok(Vec::new()) };
+    let queued = transaction.keys(Shelf::Queue, point.lane, &ids::end_of(last)).await?;
+    Ok(point.finished.iter().filter(|(claim, _)| queued.contains(&claim.entry.id)).collect())
+}
+
 impl Outbox {
     pub(super) async fn checkpoint(self: &Rc<Self>, point: Checkpoint<'_>) -> Finding {
         let is_renewal = point.finished.is_empty() && !matches!(point.next, Next::Claim { .. });
@@ -91,8 +101,7 @@ impl Outbox {
         changes: &mut Vec<Change>,
     ) -> Faulty<Finding> {
         let in_flight = if let Next::Continue(id) = point.next { id } else { "" };
-        let mut keys = vec![(Shelf::Books, point.lane), (Shelf::Books, TOTALS), (Shelf::Queue, in_flight)];
-        keys.extend(point.finished.iter().map(|(claim, _)| (Shelf::Queue, claim.entry.id.as_str())));
+        let keys = [(Shelf::Books, point.lane), (Shelf::Books, TOTALS), (Shelf::Queue, in_flight)];
         let mut records = transaction.get(&keys).await?.into_iter();
         let holder = records.next().flatten().as_ref().and_then(Lease::read);
         let totals = records.next().flatten().as_ref().and_then(Totals::read);
@@ -103,7 +112,7 @@ impl Outbox {
         };
 
         // An entry that is gone was removed meanwhile, and must not be written back.
-        for ((claim, sent), _) in point.finished.iter().zip(records).filter(|(_, record)| record.is_some()) {
+        for (claim, sent) in still_queued(transaction, point).await? {
             changes.extend(self.finish(transaction, claim, sent.as_ref(), has_lease));
         }
         let delivered = changes.iter().filter(|change| change.kind == ChangeKind::Delivered);
@@ -207,16 +216,13 @@ impl Outbox {
         let is_delivered = |(claim, sent): &&(Claim, Option<Sent>)| {
             sent.as_ref().is_some_and(|sent| sent.delivery(&claim.entry).is_some())
         };
-        let delivered: Vec<_> = point.finished.iter().filter(is_delivered).collect();
-        if delivered.is_empty() {
+        if !point.finished.iter().any(|finished| is_delivered(&finished)) {
             return;
         }
         let delete = async |transaction: &dyn Transaction| {
-            let keys: Vec<_> = delivered.iter().map(|(claim, _)| (Shelf::Queue, claim.entry.id.as_str())).collect();
-            let records = transaction.get(&keys).await?;
+            let present = still_queued(transaction, point).await?.into_iter().filter(is_delivered);
             transaction.delete(Shelf::Books, TOTALS);
-            let present = delivered.iter().zip(records).filter(|(_, record)| record.is_some());
-            Ok(present.filter_map(|((claim, sent), _)| self.finish(transaction, claim, sent.as_ref(), false)).collect())
+            Ok(present.filter_map(|(claim, sent)| self.finish(transaction, claim, sent.as_ref(), false)).collect())
         };
         if let Ok(changes) = self.transact(Access::Write, delete).await {
             self.publish(changes);
