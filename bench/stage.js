@@ -10,7 +10,11 @@ export async function openStage(clients) {
   const bundles = mkdtempSync(join(tmpdir(), 'resilient-fetch-bench-'));
   process.on('exit', () => rmSync(bundles, { recursive: true, force: true }));
   for (const client of clients) writeFileSync(join(bundles, `${client}.js`), await bundleClient(client));
-  const mounts = { '/clients/': bundles, '/page/': join(import.meta.dirname, 'page') };
+  const mounts = {
+    '/clients/': bundles,
+    '/page/': join(import.meta.dirname, 'page'),
+    '/support/': join(import.meta.dirname, '../tests/support/page'),
+  };
   const browser = await launchBrowser({ scriptTimeout: 290_000 });
   const sites = [];
 
