@@ -117,7 +117,8 @@ fn the_outcome_is_true(call: &Made, settled: &Settled, sent: &Requests, index: u
 fn credentials_are_the_callers(run: &Run, call: &Made, sent: &Requests, index: usize) {
     let users: HashSet<_> = sent.iter().filter_map(|request| bearer(request)).collect();
     assert!(users.len() <= 1, "call {index} was sent for {users:?}");
-    for request in sent {
+    // Nobody's call may always go with no token: someone can sign in just after `token()` has given none.
+    for request in sent.iter().filter(|request| call.user.is_some() || bearer(request).is_some()) {
         let rightful = run.owner(call, request.tick).filter(|_| request.url.origin() == ORIGIN);
         assert_eq!(bearer(request), rightful, "call {index}, request {}", request.number);
     }
