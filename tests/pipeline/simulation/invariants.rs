@@ -65,9 +65,14 @@ fn it_settles_in_time(run: &Run, call: &Made, settled: &Settled, index: usize) {
     // After the deadline, a saved copy has a second to be read and a second to be checked.
     let lookup = if policy["stale"].is_null() { 0.0 } else { 2.0 * SECOND };
     let fallbacks = policy["fallback"].as_array().map_or(usize::from(!policy["fallback"].is_null()), Vec::len);
-    // A deadline that is slept through waits a second more.
-    let overslept = run.naps.iter().any(|(_, to)| (call.at + total + SECOND..=settled.at).contains(to));
-    let allowed = total + lookup + (fallbacks as f64 * 3.0 + f64::from(overslept)) * SECOND;
+    // A deadline that is slept through, the call's or a fallback's, waits a second more.
+    let overslept = run
+        .naps
+        .iter()
+        .filter(|(_, to)| (call.at + total + SECOND..=settled.at).contains(to))
+        .count()
+        .min(1 + fallbacks);
+    let allowed = total + lookup + (fallbacks * 3 + overslept) as f64 * SECOND;
     let awake_since = |time: f64| {
         let asleep: f64 = run.naps.iter().map(|(from, to)| (to.min(settled.at) - from.max(time)).max(0.0)).sum();
         settled.at - time - asleep
