@@ -72,3 +72,20 @@ scenario('snapshot() counts calls by dependency, refused ones too', async ({ ser
     [`${server.origin}/api/ping`]: { breaker: 'open', calls: 2 },
   });
 });
+
+scenario('an event is built only if someone listens to its type', async ({ tab }) => {
+  const built = await tab.run(async () => {
+    let count = 0;
+    // Both `attempt` and `call` events have a duration.
+    Object.defineProperty(Object.prototype, 'duration', { set: () => void count++, configurable: true });
+    const [client, built] = [createClient(), []];
+    for (const type of [undefined, 'retry', 'call']) {
+      if (type) client.on(type, () => {});
+      await client.json('/api/ping');
+      built.push(count);
+    }
+    delete Object.prototype.duration;
+    return built;
+  });
+  assert.deepEqual(built, [0, 0, 1]);
+});
