@@ -67,7 +67,7 @@ pub enum Stop {
     Fault(StorageFault),
 }
 
-/// They are at the head of their lane, so one listing finds them all, for far less than a read of each.
+/// They are at the head of their lane, so one listing finds them all.
 async fn still_queued<'a>(
     transaction: &dyn Transaction,
     point: &'a Checkpoint<'_>,
