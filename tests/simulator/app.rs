@@ -19,7 +19,6 @@ use serde_json::json;
 use std::{
     cell::{Cell, RefCell},
     collections::HashMap,
-    iter::repeat_n,
     rc::Rc,
     task::{Context, Poll, Waker},
 };
@@ -85,8 +84,8 @@ impl App for PageHost {
     }
 
     fn notify(&self, listeners: &[Value], subject: &Subject, event: &Event) {
-        for (listener, event) in listeners.iter().zip(repeat_n(merged(subject, event), listeners.len())) {
-            drop(self.call_now(listener, event));
+        for listener in listeners {
+            drop(self.call_now(listener, merged(subject, event)));
         }
     }
 
