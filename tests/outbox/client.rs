@@ -1,6 +1,6 @@
 //! Stands in for the client: it may queue or refuse a call, retries it once at most, and asks the guard each time.
 
-use crate::{json::json_of, server::Step, tab::Handle};
+use crate::{json::json_of, server::Step, window::Handle};
 use resilient_fetch::{
     host::{
         Task,

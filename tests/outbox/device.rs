@@ -1,6 +1,6 @@
 //! What the tabs share: the clocks, the disk, the cookie, the locks and the network.
 
-use crate::{server::Server, store::Disk, tab::Window, timeline::Timeline};
+use crate::{server::Server, store::Disk, timeline::Timeline, window::Window};
 use resilient_fetch::{
     host::Lock,
     model::{

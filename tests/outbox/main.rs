@@ -2,13 +2,13 @@
 
 #![cfg(all(feature = "outbox", not(target_arch = "wasm32")))]
 
-#[allow(dead_code)]
+#[allow(dead_code, reason = "the pipeline's tests use the rest")]
 #[path = "../simulator/json.rs"]
 mod json;
-#[allow(dead_code)]
+#[allow(dead_code, reason = "the pipeline's tests use the rest")]
 #[path = "../pipeline/seeds.rs"]
 mod seeds;
-#[allow(dead_code)]
+#[allow(dead_code, reason = "the pipeline's tests use the rest")]
 #[path = "../simulator/timeline.rs"]
 mod timeline;
 
@@ -17,6 +17,7 @@ mod device;
 mod server;
 mod store;
 mod tab;
+mod window;
 
 mod answers;
 mod broken_storage;

@@ -1,50 +1,25 @@
-//! A tab with an outbox. It can freeze, go into the back/forward cache, or die with no warning.
+//! An outbox in a window, as a test drives it.
 
 use crate::{
     device::Device,
     json::{Json, value},
     store::Connection,
+    window::Handle,
 };
 use resilient_fetch::{
     host::{
-        Clock, Lock, Task,
-        outbox::{Draft, KeyTerms, OutboxHost, Page, Tabs, Terms, Tidings},
+        Clock, Task,
+        outbox::{Draft, KeyTerms, OutboxHost, Terms},
     },
     model::{
-        copy::StorageFault,
         http::Body,
-        outbox::{Answer, Change, ChangeKind, Entry, Notice, OutboxError, Write},
-        time::{EpochMillis, HOUR, Millis},
+        outbox::{Answer, Entry, OutboxError, Write},
+        time::HOUR,
     },
     outbox::{Outbox, Receipt, Settings},
 };
 use serde_json::json;
-use std::{
-    cell::{Cell, LazyCell, RefCell},
-    future::{poll_fn, ready},
-    ops::Deref,
-    rc::Rc,
-    task::{Poll, Waker},
-};
-
-type Hear = Rc<dyn Fn(Tidings)>;
-
-pub struct Window {
-    pub device: Rc<Device>,
-    pub user: Cell<&'static str>,
-    /// For how long the client holds its next request back.
-    pub next_queueing: Cell<Option<Millis>>,
-    pub changes: RefCell<Vec<ChangeKind>>,
-    pub faults: RefCell<Vec<StorageFault>>,
-    number: usize,
-    /// While it is frozen, the tasks that wanted to run.
-    frozen: RefCell<Option<Vec<Waker>>>,
-    is_connected: Cell<bool>,
-    hear: RefCell<Option<Hear>>,
-}
-
-#[derive(Clone)]
-pub struct Handle(Rc<Window>);
+use std::{cell::RefCell, future::ready, ops::Deref, rc::Rc};
 
 pub struct Tab {
     window: Handle,
@@ -57,18 +32,7 @@ impl Tab {
     }
 
     pub fn with_options(device: &Rc<Device>, options: Json) -> Self {
-        let window = Handle(Rc::new(Window {
-            device: device.clone(),
-            user: device.cookie.clone(),
-            next_queueing: Cell::default(),
-            changes: RefCell::default(),
-            faults: RefCell::default(),
-            number: device.windows.borrow().len(),
-            frozen: RefCell::default(),
-            is_connected: Cell::new(true),
-            hear: RefCell::default(),
-        }));
-        device.windows.borrow_mut().push(Rc::downgrade(&window.0));
+        let window = Handle::open(device);
         let host = OutboxHost {
             clock: Rc::new(window.clone()),
             store: Box::new(Connection(device.clone())),
@@ -124,45 +88,8 @@ impl Tab {
         result.take().expect("it never ended")
     }
 
-    pub fn freeze(&self) {
-        self.frozen.borrow_mut().get_or_insert_default();
-    }
-
-    pub fn hide(&self) {
-        self.tell(Tidings::Leaving);
-        self.device.wait(0.0);
-        self.is_connected.set(false);
-        self.freeze();
-    }
-
-    pub fn thaw(&self) {
-        self.frozen.take().into_iter().flatten().for_each(Waker::wake);
-        if !self.is_connected.replace(true) {
-            self.tell(Tidings::Resumed);
-        }
-    }
-
     pub fn crash(self) {
-        self.is_connected.set(false);
-        self.device.timeline.drop_tasks_of(self.number);
-    }
-}
-
-impl Handle {
-    pub fn tell(&self, tidings: Tidings) {
-        let window = self.clone();
-        self.spawn(Box::pin(async move {
-            let hear = window.hear.borrow().clone();
-            hear.into_iter().zip([tidings]).for_each(|(hear, tidings)| hear(tidings));
-        }));
-    }
-}
-
-impl Deref for Handle {
-    type Target = Window;
-
-    fn deref(&self) -> &Window {
-        &self.0
+        self.window.kill();
     }
 }
 
@@ -171,80 +98,5 @@ impl Deref for Tab {
 
     fn deref(&self) -> &Handle {
         &self.window
-    }
-}
-
-impl Clock for Handle {
-    fn now(&self) -> Millis {
-        self.device.timeline.now()
-    }
-
-    fn wall(&self) -> EpochMillis {
-        self.device.wall()
-    }
-
-    fn sleep_until(&self, time: Millis) -> Task<'_, ()> {
-        Box::pin(self.device.timeline.sleep_until(time))
-    }
-
-    fn spawn(&self, mut task: Task<'static, ()>) {
-        let window = self.clone();
-        let unless_frozen = poll_fn(move |context| {
-            if let Some(waiting) = &mut *window.frozen.borrow_mut() {
-                waiting.push(context.waker().clone());
-                return Poll::Pending;
-            }
-            task.as_mut().poll(context)
-        });
-        self.device.timeline.spawn(Some(self.number), Box::pin(unless_frozen));
-    }
-}
-
-impl Page for Handle {
-    fn random(&self) -> f64 {
-        self.device.random()
-    }
-
-    fn secure_random(&self) -> [u8; 16] {
-        self.device.rng.borrow_mut().u128(..).to_le_bytes()
-    }
-
-    fn is_offline(&self) -> bool {
-        self.device.is_offline.get()
-    }
-
-    fn join(&self, hear: Hear) -> Box<dyn Tabs> {
-        self.hear.replace(Some(hear));
-        Box::new(self.clone())
-    }
-
-    fn announce(&self, change: &Change) {
-        self.changes.borrow_mut().push(change.kind);
-        self.device.announced.borrow_mut().push((self.device.true_time(), self.user.get(), change.clone()));
-    }
-
-    fn announce_fault(&self, fault: StorageFault) {
-        self.faults.borrow_mut().push(fault);
-    }
-}
-
-impl Tabs for Handle {
-    fn post(&self, notice: &Notice) {
-        let (device, message) = (&self.device, LazyCell::new(|| value(json!(notice))));
-        let others: Vec<_> = device.windows.borrow().iter().filter_map(|window| window.upgrade()).map(Handle).collect();
-        for other in others.into_iter().filter(|other| other.number != self.number && other.is_connected.get()) {
-            if self.is_connected.get() && !device.chance(device.message_loss.get()) {
-                let (arrival, notice) =
-                    (device.timeline.sleep(1.0 + device.message_delay.get()), Notice::read(&message));
-                other.clone().spawn(Box::pin(async move {
-                    arrival.await;
-                    other.tell(Tidings::Notice(notice.unwrap()));
-                }));
-            }
-        }
-    }
-
-    fn lock(&self, name: &str, wait: bool) -> Task<'static, Option<Lock>> {
-        Box::pin(self.device.clone().lock(name.to_owned(), wait))
     }
 }

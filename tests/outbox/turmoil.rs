@@ -1,19 +1,14 @@
 //! Seeded runs in which everything goes wrong at once. `SEEDS` says how many, and `FIRST_SEED` where they start.
 
-use crate::{
-    device::{Device, FIRST_WALL_TIME},
-    seeds::for_each_seed,
-    tab::Tab,
-};
+mod invariants;
+
+use crate::{device::Device, seeds::for_each_seed, tab::Tab};
 use resilient_fetch::{
-    host::{
-        Clock,
-        outbox::{Shelf, Tidings},
-    },
+    host::{Clock, outbox::Tidings},
     model::{
         copy::StorageFault,
         failure::Outcome,
-        outbox::{Change, ChangeKind, OutboxError, State},
+        outbox::{OutboxError, State},
         time::{HOUR, MINUTE, SECOND},
     },
 };
@@ -37,7 +32,7 @@ struct Told {
 
 struct Run {
     device: Rc<Device>,
-    tabs: Vec<(usize, Tab)>,
+    tabs: Vec<Tab>,
     writes: Rc<RefCell<Vec<Told>>>,
     /// A clock that is set back across a long sleep hides the sleep, so a run has one or the other.
     has_wrong_clock: bool,
@@ -63,21 +58,21 @@ fn run(seed: u64) {
     run.recover();
     run.check();
     run.check_events();
-    run.tabs.iter().for_each(|(_, tab)| tab.outbox.close());
+    run.tabs.iter().for_each(|tab| tab.outbox.close());
     run.device.assert_at_rest();
-    assert!(run.tabs.iter().all(|(_, tab)| Rc::strong_count(&tab.outbox) == 1), "something holds a closed outbox");
+    assert!(run.tabs.iter().all(|tab| Rc::strong_count(&tab.outbox) == 1), "something holds a closed outbox");
 }
 
 impl Run {
     fn open(&mut self) {
-        let (device, number) = (&self.device, self.device.windows.borrow().len());
+        let device = &self.device;
         let options = json!({
             "baseDelay": device.pick(&[50, 1000, 1000]),
             "maxDelay": device.pick(&["5s", "1m"]),
             "keyLifetime": device.pick(&["20s", "1h", "24h", "24h"]),
             "maxEntries": device.pick(&[8, 50_000, 50_000]),
         });
-        self.tabs.push((number, Tab::with_options(device, options)));
+        self.tabs.push(Tab::with_options(device, options));
     }
 
     fn act(&mut self) {
@@ -86,17 +81,17 @@ impl Run {
             self.open();
         }
         let at = device.rng.borrow_mut().usize(..self.tabs.len());
-        let (tab, action) = (&self.tabs[at].1, device.rng.borrow_mut().u32(..42));
+        let (tab, action) = (&self.tabs[at], device.rng.borrow_mut().u32(..42));
         let outbox = tab.outbox.clone();
         match action {
             0..12 => (0..device.pick(&[1, 1, 2, 9])).for_each(|_| self.add(at)),
             12..16 if self.tabs.len() < 4 => self.open(),
-            16..18 => self.tabs.remove(at).1.crash(),
+            16..18 => self.tabs.remove(at).crash(),
             18 => tab.hide(),
             19..21 => tab.freeze(),
             21..25 => tab.thaw(),
             25 => {
-                self.tabs.drain(..).for_each(|(_, tab)| tab.crash());
+                self.tabs.drain(..).for_each(|tab| tab.crash());
                 device.disk.records.replace(device.disk.flushed.borrow().clone());
             }
             26 => device.is_offline.set(true),
@@ -118,7 +113,7 @@ impl Run {
             38 => self.retry(tab),
             39..41 => self.list(tab),
             41 => {
-                let (_, tab) = self.tabs.remove(at);
+                let tab = self.tabs.remove(at);
                 tab.thaw();
                 tab.outbox.close();
             }
@@ -127,12 +122,12 @@ impl Run {
     }
 
     fn add(&self, at: usize) {
-        let (number, tab) = &self.tabs[at];
+        let tab = &self.tabs[at];
         let (writes, index) = (self.writes.clone(), self.writes.borrow().len());
         let (body, lane) =
             (format!("{} {index}", tab.user.get()), self.device.pick(&["default", "default", "other", "doc"]));
         let adding = tab.start_adding(lane, &body);
-        writes.borrow_mut().push(Told { body, lane, tab: *number, ..Told::default() });
+        writes.borrow_mut().push(Told { body, lane, tab: tab.number, ..Told::default() });
         tab.spawn(Box::pin(async move {
             let Ok(receipt) = adding.await else { return writes.borrow_mut()[index].was_refused = true };
             writes.borrow_mut()[index].id = Some(receipt.id.clone());
@@ -185,7 +180,7 @@ impl Run {
     fn mend(&self) {
         self.device.disk.fault.set(None);
         if self.device.is_offline.replace(false) {
-            self.tabs.iter().for_each(|(_, tab)| tab.tell(Tidings::Online));
+            self.tabs.iter().for_each(|tab| tab.tell(Tidings::Online));
         }
     }
 
@@ -200,66 +195,11 @@ impl Run {
         }
         for user in USERS {
             device.cookie.set(user);
-            for (_, tab) in &self.tabs {
+            for tab in &self.tabs {
                 tab.user.set(user);
                 tab.thaw();
             }
             device.wait(2.0 * MINUTE);
-        }
-    }
-
-    fn check_events(&self) {
-        let (writes, requests) = (self.writes.borrow(), self.device.server.requests.borrow());
-        for (at, user, Change { kind, entry, .. }) in self.device.announced.borrow().iter() {
-            let Some(Told { body, .. }) = writes.iter().find(|told| told.id.as_ref() == Some(&entry.id)) else {
-                continue;
-            };
-            assert!(body.starts_with(user), "{user} heard of {body}");
-            let status = entry.problem.as_ref().and_then(|problem| problem.status);
-            if *kind == ChangeKind::Postponed && status == Some(429) && !self.has_wrong_clock {
-                let pause = *at..entry.wait.unwrap().since - FIRST_WALL_TIME + 2.0 * SECOND;
-                assert!(!requests.iter().any(|(at, own)| own == body && pause.contains(at)), "{body} broke a pause");
-            }
-        }
-    }
-
-    fn check(&self) {
-        let (disk, applied, writes) = (&self.device.disk, self.device.applied(), self.writes.borrow());
-        let (parked, ever_parked) = (disk.on(Shelf::Parked), disk.ever_parked.borrow());
-        assert_eq!(disk.on(Shelf::Queue), [], "entries were never sent");
-        assert_eq!(disk.on(Shelf::Bodies).len(), parked.len(), "bodies and entries differ");
-        if let Some((_, totals)) = disk.on(Shelf::Books).iter().find(|(key, _)| key == "totals") {
-            let bytes: f64 = parked.iter().map(|(_, entry)| entry["size"].as_f64().unwrap()).sum();
-            assert!(totals["entries"] == parked.len() as f64 && totals["bytes"] == bytes, "the totals are wrong");
-        }
-
-        for told @ Told { body, .. } in writes.iter() {
-            let times = applied.iter().filter(|own| *own == body).count();
-            let was_sent = self.device.server.requests.borrow().iter().any(|(_, own)| own == body);
-            let kept = parked.iter().find(|(id, _)| Some(id) == told.id.as_ref());
-            assert!(times <= 1 || told.lane == "doc", "{body} was applied twice");
-            assert!(told.id.is_none() || times > 0 || kept.is_some() || told.removal_asked, "{body} was lost");
-            assert!(!(was_sent && (told.was_refused || told.removed_as == Some(Outcome::NotSent))), "{body} was sent");
-            let is_said_to_have_failed =
-                told.removed_as == Some(Outcome::Rejected) || kept.is_some_and(|(_, entry)| entry["sentAt"].is_null());
-            assert!(times == 0 || !is_said_to_have_failed, "{body} took effect, and the app was told otherwise");
-            assert!(times > 0 || !matches!(told.delivered, Some(Ok(_))), "{body} was said to be delivered");
-            let is_awaited = self.tabs.iter().any(|(number, _)| *number == told.tab) && !told.was_refused;
-            assert!(told.delivered.is_some() || !is_awaited, "the receipt of {body} never settled");
-        }
-
-        let is_in_line =
-            |told: &&Told| !told.removal_asked && told.id.as_ref().is_some_and(|id| !ever_parked.contains(id));
-        let in_line: Vec<_> = writes.iter().filter(is_in_line).collect();
-        // With no key a write may be applied again, and then it is the last time that counts.
-        let last_applied = |told: &Told| applied.iter().rposition(|body| *body == told.body);
-        for (index, earlier) in in_line.iter().enumerate() {
-            let follows = |later: &&&Told| {
-                (later.tab, later.lane, &later.body[..3]) == (earlier.tab, earlier.lane, &earlier.body[..3])
-            };
-            if let Some(later) = in_line[index + 1..].iter().find(follows) {
-                assert!(last_applied(earlier) < last_applied(later), "{} overtook {}", later.body, earlier.body);
-            }
         }
     }
 }
