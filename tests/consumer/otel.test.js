@@ -8,7 +8,7 @@ import { MeterProvider, MetricReader } from '@opentelemetry/sdk-metrics';
 import { InMemorySpanExporter, SimpleSpanProcessor, TracerProvider } from '@opentelemetry/sdk-trace';
 import { startServer } from '../../www/server/index.js';
 import { until } from '../support/page/until.js';
-import { createApp, fromTestScript, lend } from './app.js';
+import { createApp, fromTestScript, lend, runInNode } from './app.js';
 
 const app = await createApp(fromTestScript('RESILIENT_FETCH_TARBALL'));
 lend(app, '@opentelemetry');
@@ -101,6 +101,39 @@ test("calls made at once each go under their own caller's span, refused ones too
     attributes: { 'error.type': 'circuit-open' },
   });
 });
+
+for (const entry of ['resilient-fetch', 'resilient-fetch/slim']) {
+  test(`without wasm, calls made while ${entry} loads each go under their own caller's span`, async (t) => {
+    const server = await startServer();
+    t.after(server.close);
+    async function traceFirstCalls(entry, url) {
+      const { context } = await import('@opentelemetry/api');
+      const { AsyncLocalStorageContextManager } = await import('@opentelemetry/context-async-hooks');
+      const { InMemorySpanExporter, SimpleSpanProcessor, TracerProvider } = await import('@opentelemetry/sdk-trace');
+      const [{ createClient }, { instrument }] = [await import(entry), await import('resilient-fetch/otel')];
+      context.setGlobalContextManager(new AsyncLocalStorageContextManager().enable());
+      const exporter = new InMemorySpanExporter();
+      const tracerProvider = new TracerProvider({ spanProcessors: [new SimpleSpanProcessor({ exporter })] });
+      // Node's own fetch needs the rest of WebAssembly.
+      delete WebAssembly.Module;
+      delete WebAssembly.instantiateStreaming;
+      console.warn = () => {};
+      const api = createClient();
+      instrument(api, { tracerProvider });
+      const callAs = (name) =>
+        tracerProvider.getTracer('app').startActiveSpan(name, (span) => api.json(url).then(() => span.end()));
+      await Promise.all(['ann', 'bob'].map(callAs));
+      const spans = exporter.getFinishedSpans();
+      const parentOf = (child) => spans.find((span) => span.spanContext().spanId === child.parentSpanContext?.spanId);
+      const lineage = (span) => (span ? [...lineage(parentOf(span)), span.name] : []);
+      return spans.filter(({ name }) => name === 'GET').map(lineage);
+    }
+    assert.deepEqual((await runInNode(app, traceFirstCalls, entry, `${server.origin}/api/ping`)).sort(), [
+      ['ann', 'resilient-fetch call', 'GET'],
+      ['bob', 'resilient-fetch call', 'GET'],
+    ]);
+  });
+}
 
 test('a substitute fails the attempt and not the call, and is counted', async (t) => {
   const { server, api, attempts, calls, metric } = await setUp(t, { retry: false, fallback: { json: [] } });

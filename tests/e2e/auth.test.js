@@ -106,6 +106,32 @@ for (const [answer, step, status] of [
   });
 }
 
+for (const [asks, isShared, tokenRequests] of [
+  ['for each call', false, 5],
+  ['once for all', true, 1],
+]) {
+  scenario(`a token() that calls the client ${asks} does not deadlock a full bulkhead`, async ({ server, tab }) => {
+    server.route('/me', needsNewToken);
+    server.route('/token', { json: 'new' });
+    await tab.useClient((isShared) => {
+      let asking;
+      async function ask() {
+        // By then the calls that wait for this token have every slot.
+        await sleep(1);
+        return (await api.json('/token', { method: 'POST', policy: { auth: false } })).data;
+      }
+      function token() {
+        if (!(isShared && asking)) asking = ask();
+        return asking;
+      }
+      return { auth: { token }, defaults: { dependency: 'api', bulkhead: { limit: 2 }, timeout: { total: '20s' } } };
+    }, isShared);
+    const results = await tab.run(() => Promise.all([1, 2, 3, 4, 5].map((index) => settle(api(`/me?${index}`)))));
+    for (const result of results) has(result, { status: 200, attempts: 1 });
+    assert.deepEqual(tokens(server, '/token'), Array(tokenRequests).fill(undefined));
+  });
+}
+
 scenario("one caller's abort does not end the refresh that another waits for", async ({ server, tab }) => {
   const renewal = held({ json: 'new' });
   server.route('/me', needsNewToken);

@@ -11,6 +11,7 @@ import {
   sleep,
   until,
 } from '../support/index.js';
+import { stopClock } from './clock.js';
 
 const tripsAtTwo = (coolDown) => ({
   defaults: { retry: false, timeout: { attempt: LONG }, breaker: { failures: 2, coolDown, maxCoolDown: coolDown } },
@@ -103,6 +104,28 @@ scenario('the turn is freed however a probe ends', async ({ server, tab }) => {
   await (await probe({ hang: true })).abort();
   has(await (await probe({})).result(), { status: 200 });
   assert.equal((await states(tab)).at(-1), 'closed');
+});
+
+scenario('a probe that hangs lapses after 5 s, and its late success still closes the breaker', async (stage) => {
+  const { server, tab } = stage;
+  const late = held();
+  server.route('/stats', [{ status: 503, times: 2 }, late.step, { status: 503 }]);
+  const passTime = await stopClock(tab);
+  await tab.useClient({ defaults: { retry: false, breaker: { failures: 2, coolDown: 100, maxCoolDown: 100 } } });
+  await repeat(2, () => tab.fetch('/stats'));
+  await passTime(200);
+  const hanging = await tab.startFetch('/stats');
+  await arrived(server, '/stats', 3);
+  await passTime(4999);
+  assert.deepEqual(await states(tab), ['open', 'half-open']);
+  await passTime(1);
+  assert.deepEqual(await states(tab), ['open', 'half-open', 'open']);
+
+  await passTime(200);
+  await until(async () => (await tab.fetch('/stats')).status === 503);
+  late.release();
+  has(await hanging.result(), { status: 200, attempts: 1 });
+  assert.deepEqual((await states(tab)).slice(-3), ['half-open', 'open', 'closed']);
 });
 
 scenario('a probe is not held up behind an identical request that hangs', async ({ server, tab }) => {

@@ -1,27 +1,13 @@
-import { mkdtempSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { build } from 'esbuild';
 import { assertRequests, has, QUICK, scenario } from '../support/index.js';
+import { bundle } from './bundle.js';
 
-const folder = mkdtempSync(join(tmpdir(), 'msw-'));
-process.on('exit', () => rmSync(folder, { recursive: true }));
 const mounts = {
-  '/msw.js': join(folder, 'msw.js'),
+  '/msw.js': await bundle('msw', 'msw/browser'),
   '/mockServiceWorker.js': fileURLToPath(import.meta.resolve('msw/mockServiceWorker.js')),
 };
 
 scenario('MSW that starts after the client was made applies its mocks', { mounts }, async ({ server, tab }) => {
-  await build({
-    stdin: {
-      contents: `export { http, HttpResponse } from 'msw'; export { setupWorker } from 'msw/browser';`,
-      resolveDir: import.meta.dirname,
-    },
-    bundle: true,
-    format: 'esm',
-    outfile: mounts['/msw.js'],
-  });
   await tab.useClient({ defaults: QUICK });
   has(await tab.json('/api/ping'), { data: { pong: true } });
   await tab.run(async () => {

@@ -48,6 +48,11 @@ scenario('a refused connection is a network error, and is retried', async ({ tab
   failsAs(await tab.fetch(`${gone.origin}/api/ping`), 'network', { attempts: 3 });
 });
 
+scenario('a failed fetch is retried whatever its message says', async ({ tab }) => {
+  await tab.useClient((defaults) => ({ defaults, fetch: () => Promise.reject(new TypeError('Échec')) }), defaults);
+  failsAs(await tab.fetch('/api/ping'), 'network', { attempts: 3 });
+});
+
 scenario('after three 503s the caller can read the last body', async ({ server, tab }) => {
   server.route(
     '/down',

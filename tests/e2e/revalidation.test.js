@@ -1,4 +1,4 @@
-import { arrived, assertRequests, has, held, hungUp, LONG, scenario, sleep, until } from '../support/index.js';
+import { arrived, assertRequests, failsAs, has, held, hungUp, LONG, scenario, sleep, until } from '../support/index.js';
 import { answerOnce, OUTAGE, saving } from '../support/saved-copies.js';
 
 for (const after of [0, 100]) {
@@ -51,4 +51,21 @@ scenario('within freshFor no request is made, and the copy is not stale', async 
   assertRequests(server, '/api/stats', 1);
   await sleep(30);
   has(await tab.json('/api/stats', { policy: saving({ freshFor: 20 }).defaults }), { source: 'network' });
+});
+
+scenario('a write of unknown outcome ends the freshness of the copies of its URL, and keeps them', async (stage) => {
+  const { server, tab } = stage;
+  server.route('GET /profile', [{ json: 'before' }, OUTAGE, { json: 'after' }]);
+  server.route('PUT /profile', [{ status: 400 }, { reset: 'after' }]);
+  await tab.useClient(saving({ freshFor: '1h' }));
+  for (const path of ['/profile', '/api/stats']) await tab.json(path);
+  const fresh = { source: 'cache', stale: false, attempts: 0 };
+
+  failsAs(await tab.json('/profile', { method: 'PUT' }), 'http', { outcome: 'rejected' });
+  has(await tab.json('/profile'), fresh);
+  failsAs(await tab.json('/profile', { method: 'PUT' }), 'network', { outcome: 'unknown' });
+  has(await tab.json('/api/stats'), fresh);
+  has(await tab.json('/profile'), { data: 'before', source: 'cache', stale: true, attempts: 1 });
+  has(await tab.json('/profile'), { data: 'after', source: 'network' });
+  has(await tab.json('/profile'), { data: 'after', ...fresh });
 });

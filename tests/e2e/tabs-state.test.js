@@ -83,6 +83,34 @@ scenario('a tab that closes while it holds the refresh hands it on', async (stag
   assertRequests(stage.server, '/token', 2);
 });
 
+/** Signs `account` in in the `other` tab, and waits until `tab` has heard of it. */
+async function signInElsewhere({ server, tab }, other, account) {
+  await signIn(other, account);
+  // Messages between tabs keep their order, so once this pause is in, the sign-in is too.
+  server.route('/marker', { status: 429, headers: { 'retry-after': '50' } });
+  await other.fetch('/marker');
+  await tab.event('pause');
+}
+
+scenario("a lagging tab's write is not sent with the next user's cookie", async (stage) => {
+  const { server, tab, openTab } = stage;
+  const other = await openTab();
+  const post = { method: 'POST' };
+  for (const path of ['/notes', '/sign-out']) server.route(path);
+  for (const each of [tab, other]) {
+    await useAccount(each, 'ann', { defaults: { retry: false } });
+    await each.json('/api/ping');
+  }
+  await signInElsewhere(stage, other, 'bob');
+  failsAs(await tab.json('/notes', post), 'user-changed', { outcome: 'not-sent', attempts: 0 });
+  assertRequests(server, '/notes', 0);
+
+  has(await tab.json('/notes', { ...post, headers: { authorization: 'Bearer ann' } }), { status: 200 });
+  has(await tab.json('/sign-out', { ...post, policy: { auth: false } }), { status: 200 });
+  await signIn(tab, 'bob');
+  has(await tab.json('/notes', post), { status: 200 });
+});
+
 scenario(
   'after a newer sign-in elsewhere, a tab saves nothing and sends nothing queued until it agrees',
   async ({ server, tab, openTab }) => {
@@ -97,12 +125,7 @@ scenario(
     await tab.startJson('/notes', { method: 'POST' });
     const queued = await tab.startJson('/notes', { method: 'POST' });
 
-    await signIn(other, 'bob');
-    await other.json('/api/ping');
-    // Messages between tabs keep their order, so once this one is in, the sign-in is too.
-    server.route('/marker', { status: 429, headers: { 'retry-after': '50' } });
-    await other.fetch('/marker');
-    await tab.event('pause');
+    await signInElsewhere({ server, tab }, other, 'bob');
     first.release();
     failsAs(await queued.result(), 'user-changed', { outcome: 'not-sent' });
     assertRequests(server, '/notes', 1);

@@ -1,4 +1,17 @@
-import { assert, assertRequests, failsAs, has, hungUp, QUICK, scenario, sleep } from '../support/index.js';
+import {
+  arrived,
+  assert,
+  assertRequests,
+  failsAs,
+  has,
+  held,
+  hungUp,
+  QUICK,
+  scenario,
+  sleep,
+  until,
+} from '../support/index.js';
+import { stopClock } from './clock.js';
 
 scenario('an attempt that times out is aborted, and the next has a fresh signal', async ({ server, tab }) => {
   server.route('/slow', [{ hang: true }, {}]);
@@ -108,3 +121,32 @@ scenario(
     assert.ok(attemptLasted >= 390, `${attemptLasted} ms`);
   },
 );
+
+for (const limit of ['total', 'attempt']) {
+  scenario(`timeout.${limit} that passes in a blocked page waits a second more for the answer`, async (stage) => {
+    const { server, tab } = stage;
+    const answer = held({ json: 'in time' });
+    server.route('/answered', answer.step);
+    server.route('/silent', { hang: true });
+    server.route('/block', () => {
+      answer.release();
+      return { hold: until(() => !server.requests('/answered')[0].open) };
+    });
+    const passTime = await stopClock(tab);
+    await tab.useClient({ defaults: { retry: false, timeout: { total: false, attempt: false, [limit]: '2s' } } });
+    const [answered, silent] = [await tab.startJson('/answered'), await tab.startJson('/silent')];
+    await arrived(server, '/answered');
+    await tab.run(() => {
+      // A synchronous request blocks the page until the server has sent the answer.
+      const request = new XMLHttpRequest();
+      request.open('GET', '/block', false);
+      request.send();
+      passTime(5000);
+    });
+    has(await answered.result(), { data: 'in time' });
+    await passTime(999);
+    assert.ok(await silent.isPending());
+    await passTime(1);
+    failsAs(await silent.result(), 'timeout');
+  });
+}

@@ -1,4 +1,16 @@
-import { arrived, assert, assertRequests, failsAs, has, held, LONG, QUICK, scenario, until } from '../support/index.js';
+import {
+  arrived,
+  assert,
+  assertRequests,
+  failsAs,
+  has,
+  held,
+  LONG,
+  QUICK,
+  scenario,
+  sentHeader,
+  until,
+} from '../support/index.js';
 import { answerOnce, OUTAGE, saving, signIn, useAccount } from '../support/saved-copies.js';
 
 const perUser = saving({ scope: 'user' });
@@ -64,6 +76,34 @@ scenario('a read in flight during a change of user is not delivered, shared or s
   failsAs(await anns.result(), 'user-changed');
   failsAs(await bobs.result(), 'http');
   failsAs(await tab.json('/inbox'), 'http');
+});
+
+/** Starts a read with nobody signed in, whose first attempt fails only after these users have each made a call. */
+async function readBeforeSignIns({ server, tab }, accounts) {
+  const first = held(OUTAGE);
+  server.route('/inbox', [first.step, { json: 'mail' }]);
+  await tab.useClient((defaults) => {
+    const user = () => globalThis.account;
+    return { defaults, user, auth: { token: user } };
+  }, QUICK);
+  const call = await tab.startJson('/inbox');
+  await arrived(server, '/inbox');
+  for (const account of accounts) {
+    await signIn(tab, account);
+    await tab.json('/api/ping');
+  }
+  first.release();
+  return call.result();
+}
+
+scenario('a read made before anyone is signed in goes on under the first user', async (stage) => {
+  has(await readBeforeSignIns(stage, ['ann']), { data: 'mail' });
+  assert.deepEqual(sentHeader(stage.server, '/inbox', 'authorization'), [undefined, 'Bearer ann']);
+});
+
+scenario('a read made before anyone is signed in does not pass to a second user', async (stage) => {
+  failsAs(await readBeforeSignIns(stage, ['ann', 'bob']), 'user-changed');
+  assertRequests(stage.server, '/inbox', 1);
 });
 
 scenario("a read that fails after a change of user does not get the first user's copy", async (stage) => {
