@@ -113,12 +113,13 @@ impl Breaker {
         ticket.epoch == self.epoch
     }
 
-    /// Frees the turn of a probe that decided nothing.
+    /// Frees the turn of a probe that decided nothing. Its ticket is then void.
     pub fn release(&mut self, ticket: Ticket) {
         if self.honours(ticket)
             && let State::HalfOpen { probing, .. } = &mut self.state
         {
             *probing = false;
+            self.epoch = self.epoch.wrapping_add(1);
         }
     }
 

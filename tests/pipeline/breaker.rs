@@ -187,6 +187,23 @@ fn a_probe_that_hangs_makes_way_for_the_next() {
 }
 
 #[test]
+fn a_probe_that_hangs_offline_makes_way_and_does_not_count() {
+    let (world, tab) = due_for_a_probe();
+    world.server.script("/a", [hang()]);
+    let first = tab.start("/a");
+    world.wait(SECOND);
+    world.is_offline.set(true);
+    world.wait(4.1 * SECOND);
+    world.is_offline.set(false);
+    tab.start("/a");
+    world.wait(10.0);
+    first.abort();
+    assert_eq!(tab.fetch("/a"), "circuit-open");
+    assert_eq!(world.server.count(), 2);
+    assert_eq!(tab.heard("breaker", "state"), ["open", "half-open"]);
+}
+
+#[test]
 fn a_slow_probe_still_gets_its_answer_and_closes_the_breaker() {
     let (world, tab) = due_for_a_probe();
     world.server.script("/a", [ok().after(20.0 * SECOND)]);

@@ -108,7 +108,8 @@ impl Permit<'_> {
     }
 
     /// Never ends. A probe that hangs, uploads or long-polls must not keep a healthy server refused, so in time it
-    /// counts as failed and another can follow. Its request goes on, and a late success still closes the breaker.
+    /// makes way for another, and counts as failed unless the device is offline. Its request goes on, and a late
+    /// success still closes the breaker.
     pub async fn lapse<T>(&self) -> T {
         let call = self.call;
         if let Some(plan) = call.plan.breaker.as_ref().filter(|_| self.is_probe()) {
@@ -117,7 +118,11 @@ impl Permit<'_> {
             call.clock().sleep_until(call.now() + own.clamp(SHORTEST_PROBE, LONGEST_PROBE)).await;
             for pass in probes().filter(|pass| pass.is_honoured()) {
                 pass.lapsed_in.set(pass.outage_began());
-                pass.settle(call, plan, Verdict::Silent);
+                if call.client.host.platform.is_offline() {
+                    pass.give_up_turn();
+                } else {
+                    pass.settle(call, plan, Verdict::Silent);
+                }
             }
         }
         pending().await
@@ -132,10 +137,7 @@ impl Permit<'_> {
             pass.lock.set(Some(lock.ok_or_else(taken)?));
         }
         // Another tab's verdict may have come while the lock was being taken.
-        let is_overruled = |pass: &Pass| {
-            let breaker = &pass.unit.state.borrow().breaker;
-            !breaker.honours(pass.ticket) && !breaker.is_closed()
-        };
+        let is_overruled = |pass: &Pass| !pass.is_honoured() && !pass.unit.state.borrow().breaker.is_closed();
         if self.passes.iter().flatten().any(is_overruled) { Err(taken()) } else { Ok(()) }
     }
 }
@@ -143,6 +145,11 @@ impl Permit<'_> {
 impl Pass<'_> {
     fn is_honoured(&self) -> bool {
         self.unit.state.borrow().breaker.honours(self.ticket)
+    }
+
+    fn give_up_turn(&self) {
+        self.unit.state.borrow_mut().breaker.release(self.ticket);
+        self.lock.take();
     }
 
     fn outage_began(&self) -> Option<Millis> {
@@ -206,6 +213,6 @@ impl Pass<'_> {
 
 impl Drop for Pass<'_> {
     fn drop(&mut self) {
-        self.unit.state.borrow_mut().breaker.release(self.ticket);
+        self.give_up_turn();
     }
 }
