@@ -190,6 +190,23 @@ fn a_call_that_the_token_waits_for_is_not_queued_behind_those_that_wait_for_the_
 }
 
 #[test]
+fn a_call_that_the_token_waits_for_does_not_wait_for_a_long_poll_to_end() {
+    let policy = json!({ "dependency": "api", "bulkhead": { "limit": 2 } });
+    let (world, tab) = open(json!({ "auth": { "token": "fn:token" }, "defaults": policy }));
+    world.server.script("/poll", [hang()]);
+    tab.define("fn:token", |_| Ok(json!("old")));
+    tab.start("/poll");
+    world.wait(50.0);
+    let inner = tab.clone();
+    tab.define_async("fn:token", move |_| {
+        let renewal = inner.start(ask("/token").policy(json!({ "auth": false })));
+        async move { Ok(json!(renewal.ended().await.gist)) }
+    });
+    let answer = tab.fetch("/a");
+    assert_eq!((&*answer.gist, answer.took), ("200", 120.0));
+}
+
+#[test]
 fn a_call_with_no_token_keeps_its_place_in_a_queue_that_moves() {
     let (world, tab) = open(json!({ "auth": { "token": "fn:token" }, "defaults": { "bulkhead": { "limit": 1 } } }));
     let timeline = world.timeline.clone();

@@ -41,12 +41,14 @@ pub fn applies(call: &Call) -> bool {
     call.plan.auth && call.config.trusts(&call.request.url) && call.request.transport.header("authorization").is_none()
 }
 
-/// Resolves if this call is queued behind none but calls that wait for a token, which may be waiting for this call.
+/// Resolves if this call's queue stands still while calls ahead wait for a token, which may be waiting for this call.
 pub async fn deadlock(call: &Call) {
     let dependency = &call.dependency;
+    let sent = || dependency.state.borrow().counts.attempts;
     while !call.plan.auth && call.config.token.is_some() {
+        let sent_before = sent();
         call.clock().sleep_until(call.now() + LOOK_FOR_DEADLOCK_EVERY).await;
-        if dependency.awaiting_token.held() > 0 && dependency.state.borrow().in_flight == 0 {
+        if dependency.awaiting_token.held() > 0 && sent() == sent_before {
             return;
         }
     }
