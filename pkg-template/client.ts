@@ -1,3 +1,4 @@
+import { copyData } from './copy-data.js';
 import { type CoreModule, type Engine, RunningEngine } from './engine.js';
 import type { DependencySnapshot } from './events.js';
 import type { Core } from './generated/client.js';
@@ -10,7 +11,9 @@ import type { UserId } from './values.js';
 import { WaitingEngine } from './waiting/engine.js';
 
 /** Without a configuration to check, nothing is loaded until the client is first used. */
-export function assemble(load: Loader<CoreModule>, config?: ClientConfig): Client {
+export function assemble(load: Loader<CoreModule>, given?: ClientConfig): Client {
+  // It is read again later, by a core that is slow to load, an outbox or a review, and the app may have reused it.
+  let config: ClientConfig | undefined = copyData(given);
   const callWatchers: Internals['callWatchers'] = new Set();
   let started: Engine | undefined;
   const start = (first: ClientConfig = {}): Engine => {
@@ -42,8 +45,9 @@ export function assemble(load: Loader<CoreModule>, config?: ClientConfig): Clien
   return Object.assign(client, {
     json: <Data>(input: RequestInfo | URL, init?: JsonInit<Data>): Promise<JsonResult<Data>> => call(input, init, true),
     configure: (next: ClientConfig): void => {
-      engine().configure(next);
-      config = next;
+      const kept: ClientConfig = copyData(next);
+      engine().configure(kept);
+      config = kept;
     },
     on: (type: string, listener: unknown): (() => void) => engine().on(type, listener),
     snapshot: (): Record<string, DependencySnapshot> => engine().snapshot(),

@@ -8,7 +8,7 @@ import type { Internals } from '../internals.js';
 import type { Loader } from '../load.js';
 import type { ResilientInit } from '../types.js';
 import type { UserId } from '../values.js';
-import { copyArguments, copyData } from './copy.js';
+import { copyArguments } from './copy.js';
 import { longestWait } from './limit.js';
 
 type Step = (engine: RunningEngine) => void;
@@ -32,7 +32,7 @@ export class WaitingEngine implements Engine {
   constructor(load: Loader<CoreModule>, config: ClientConfig, callWatchers: Internals['callWatchers']) {
     this.#load = load;
     this.#callWatchers = callWatchers;
-    this.#config = this.#firstConfig = copyData(config);
+    this.#config = this.#firstConfig = config;
     this.#startLoading();
   }
 
@@ -63,9 +63,8 @@ export class WaitingEngine implements Engine {
       this.#running.configure(config);
       this.#mistake = undefined;
     } else {
-      const kept: ClientConfig = copyData(config);
-      this.#config = kept;
-      this.#tell((): void => this.#configureLate(kept));
+      this.#config = config;
+      this.#tell((): void => this.#configureLate(config));
     }
   }
 

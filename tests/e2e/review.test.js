@@ -42,6 +42,28 @@ scenario('the review says whether anyone listens to the breaker now', async ({ t
   assert.deepEqual(unheard, [true, false, true]);
 });
 
+scenario('a configuration that the app goes on to change stays as it was given', async ({ tab }) => {
+  const seen = await tab.run(async () => {
+    const { review } = await load('/dist/review.js');
+    const config = { name: 'first', defaults: { timeout: { total: '2s' } } };
+    const first = createClient(config);
+    config.name = 'second';
+    const second = createClient({});
+    second.configure(config);
+    config.name = 'third';
+    config.defaults.timeout.total = '9s';
+    return [first, second].map((client) =>
+      review(client)
+        .markdown.match(/review: (\w+).*?(\d+ s) total/s)
+        .slice(1),
+    );
+  });
+  assert.deepEqual(seen, [
+    ['first', '2 s'],
+    ['second', '2 s'],
+  ]);
+});
+
 scenario('the review follows configure(), an open breaker and the latency seen', async ({ server, tab }) => {
   server.route('/slow', { delay: 60 });
   await tab.useClient();
