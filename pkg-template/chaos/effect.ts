@@ -1,3 +1,5 @@
+import { allowsBody, withIdentity } from '../rebuilt-response.js';
+
 /** What the Rust side has decided for one request: `Effect` in src/chaos/effect.rs. */
 export interface Effect {
   delay: number;
@@ -22,22 +24,19 @@ export async function perform(effect: Effect, send: () => Promise<Response>, sig
   const response: Response = effect.status ? new Response(effect.body, { status: effect.status }) : await send();
   // An opaque response can be neither read nor rebuilt.
   if (response.status === 0 || (effect.headers.length === 0 && !effect.damage)) return response;
+  // With no body to damage, the break comes before the response is whole.
+  if (effect.damage && !allowsBody(response.status)) return breakOff(effect.damage === 'stall', signal);
   return altered(response, effect, signal);
 }
 
 function altered(response: Response, effect: Effect, signal: Signal): Response {
-  const { status, statusText, url, redirected, type }: Response = response;
+  const { status, statusText }: Response = response;
   const headers: Headers = new Headers(response.headers);
   for (const [name, value] of effect.headers) headers.set(name, value);
-  const hasBody: boolean = ![204, 205, 304].includes(status);
   const body: BodyInit | null = effect.damage
     ? damaged(response.body, effect.damage === 'stall', signal)
     : response.body;
-  return Object.defineProperties(new Response(hasBody ? body : null, { status, statusText, headers }), {
-    url: { value: url },
-    redirected: { value: redirected },
-    type: { value: type },
-  });
+  return withIdentity(new Response(allowsBody(status) ? body : null, { status, statusText, headers }), response);
 }
 
 /** Half of the first chunk, so that a body with no end can be damaged too. */

@@ -72,6 +72,12 @@ scenario('a cut body gives part of its bytes and then an error', async ({ tab })
   assert.deepEqual(seen, ['abcd', 'TypeError']);
 });
 
+scenario('a response with no body to cut is cut off whole', async ({ server, tab }) => {
+  server.route('/empty', { status: 204 });
+  await useChaos(tab, { '/empty': { fail: 'cut', times: 1 } }, QUICK);
+  has(await tab.json('/empty'), { status: 204, attempts: 2 });
+});
+
 scenario('json() gets past a cut body and a stalled one', async ({ tab }) => {
   const faults = ['cut', 'stall'].map((fail) => ({ fail, times: 1 }));
   await useChaos(tab, { '/api/ping': faults }, { ...QUICK, timeout: { total: LONG, idle: '1s' } });
