@@ -2,8 +2,8 @@ import type { DependencySnapshot } from '../events.js';
 import type { Client } from '../types.js';
 import { DependencyRow } from './dependency-row.js';
 import { arrange, element, write } from './dom.js';
-import { originOf } from './format.js';
 import type { Mark } from './history.js';
+import { originOf } from './names.js';
 
 type Named = [name: string, state: DependencySnapshot];
 

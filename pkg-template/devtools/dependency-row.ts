@@ -1,8 +1,9 @@
 import type { DependencySnapshot } from '../events.js';
 import type { Client } from '../types.js';
 import { button, element, shape, type Tone, write } from './dom.js';
-import { duration, originOf, roughly, splitName } from './format.js';
+import { duration, roughly } from './format.js';
 import type { Mark } from './history.js';
+import { originOf, splitName } from './names.js';
 import { drawTimeline } from './timeline.js';
 
 type Figure = (state: DependencySnapshot) => number | string;

@@ -16,10 +16,10 @@ export function shape(tag: 'svg' | 'rect', attributes: Record<string, string>): 
 }
 
 /** `label` is its name for a screen reader, where the text alone would not say what it acts on. */
-export function button(text: string, press: () => void, label: string = text): HTMLElement {
+export function button(text: string, press: () => unknown, label: string = text): HTMLElement {
   const made: HTMLElement = element('button', '', text);
   made.setAttribute('aria-label', label);
-  made.addEventListener('click', press);
+  made.addEventListener('click', (): Promise<unknown> => Promise.resolve(press()).catch(console.error));
   return made;
 }
 

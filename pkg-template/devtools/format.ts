@@ -14,15 +14,3 @@ export function size(bytes: number): string {
   if (bytes < 1000) return `${bytes} B`;
   return bytes < 1e6 ? `${(bytes / 1e3).toFixed(1)} KB` : `${(bytes / 1e6).toFixed(1)} MB`;
 }
-
-/** Splits a URL or a dependency's name into its path and its host. The query goes, as it may hold a secret. */
-export function splitName(name: string): [path: string, host: string] {
-  const [, host, path]: (string | undefined)[] = /^https?:\/\/([^/?#]+)([^?#]*)/.exec(name) ?? [];
-  if (!host) return [name, ''];
-  return path ? [path, host] : [host, 'whole origin'];
-}
-
-/** Empty for a name that is no URL. */
-export function originOf(name: string): string {
-  return /^https?:\/\/[^/?#]+/.exec(name)?.[0] ?? '';
-}

@@ -1,7 +1,7 @@
 import type { AttemptEvent, DegradedEvent, RefusedEvent } from '../events.js';
 import type { Client } from '../types.js';
 import type { Tone } from './dom.js';
-import { originOf } from './format.js';
+import { originOf } from './names.js';
 
 type Heard = AttemptEvent | RefusedEvent | DegradedEvent;
 

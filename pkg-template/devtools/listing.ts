@@ -1,5 +1,5 @@
 import { element, type Tone, write } from './dom.js';
-import { splitName } from './format.js';
+import { splitName } from './names.js';
 
 /** A line about one request. */
 export interface Line {

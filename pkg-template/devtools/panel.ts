@@ -51,14 +51,10 @@ export class Panel {
     root.replaceChildren(element('div', 'panel', this.#header(), this.#dependencies.node, this.#listings));
 
     this.#repeat(REDRAW_INTERVAL, (): void => this.#redraw());
-    const drop: HTMLElement = button(
-      'Drop all',
-      (): Promise<void> => client.invalidate().catch(console.error),
-      'Drop all saved copies',
-    );
+    const drop: HTMLElement = button('Drop all', (): Promise<void> => client.invalidate(), 'Drop all saved copies');
     this.#follow(new Listing('Saved copies', 'None saved.', drop), listCopies.bind(undefined, inside), copyLine);
     if (outbox) {
-      const send: HTMLElement = button('Send now', (): Promise<unknown> => outbox.flush().catch(console.error));
+      const send: HTMLElement = button('Send now', (): Promise<unknown> => outbox.flush());
       this.#follow(new Listing('Outbox', 'Nothing is waiting.', send), outbox.list, entryLine);
     }
   }
