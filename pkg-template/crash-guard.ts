@@ -1,7 +1,7 @@
 import { type Outcome, ResilienceError } from './error.js';
+import { Rejection } from './rejection.js';
 
 export type Settle<Value> = (value: Value) => void;
-export type Deferred<Value> = [promise: Promise<Value>, resolve: Settle<Value>, reject: Settle<unknown>];
 type Export = (...args: unknown[]) => unknown;
 
 /**
@@ -12,15 +12,16 @@ export class CrashGuard {
   readonly #waiting: Set<Settle<unknown>> = new Set();
   #crash: { cause: unknown } | undefined;
 
-  /** A promise that is rejected if the module crashes before it is settled. */
-  deferred<Value>(): Deferred<Value> {
+  /** A promise for `start` to settle, which is rejected if the module crashes first. */
+  promise<Value>(start: (resolve: Settle<Value>, reject: Settle<unknown>) => void): Promise<Value> {
     let resolve: Settle<Value>;
     let reject: Settle<unknown>;
+    // The core may refuse at once, and a rejection that has no handler yet costs more than all the rest of a call.
     const promise: Promise<Value> = new Promise((onValue: Settle<Value>, onError: Settle<unknown>): void => {
       resolve = onValue;
       reject = onError;
       this.#waiting.add(reject);
-    });
+    }).catch(Rejection.raise);
     const succeed = (value: Value): void => {
       this.#waiting.delete(reject);
       resolve(value);
@@ -29,16 +30,10 @@ export class CrashGuard {
       this.#waiting.delete(reject);
       reject(error);
     };
-    return [promise, succeed, fail];
-  }
-
-  /** Such a promise, for `start` to settle. */
-  promise<Value>(start: (resolve: Settle<Value>, reject: Settle<unknown>) => void): Promise<Value> {
-    const [promise, resolve, reject]: Deferred<Value> = this.deferred();
     try {
-      start(resolve, reject);
+      start(succeed, fail);
     } catch (error: unknown) {
-      reject(error);
+      fail(error);
     }
     return promise;
   }

@@ -1,11 +1,10 @@
-import type { CrashGuard, Deferred, Settle } from './crash-guard.js';
+import type { CrashGuard, Settle } from './crash-guard.js';
 import type { DependencySnapshot } from './events.js';
 import { createFace } from './face.js';
 import type { Core, link } from './generated/client.js';
 import type { ClientConfig } from './generated/options.js';
 import type { Internals } from './internals.js';
 import type { Started } from './load.js';
-import { Rejection } from './rejection.js';
 import type { UserId } from './values.js';
 
 export type CoreModule = Started<typeof link>;
@@ -53,15 +52,9 @@ export class RunningEngine implements Engine {
   ): Promise<Result> {
     const watch: ((call: number) => void) | undefined =
       this.#callWatchers.size > 0 ? this.#tellWatchers.bind(this) : undefined;
-    const [promise, resolve, reject]: Deferred<Result> = this.#guard.deferred();
-    // The core may refuse at once, and a rejection that has no handler yet costs more than all the rest.
-    const result: Promise<Result> = promise.catch(Rejection.raise);
-    try {
-      this.core.call(input, init, isJson, resolve, reject, watch, earlier);
-    } catch (error: unknown) {
-      reject(error);
-    }
-    return result;
+    return this.#guard.promise((resolve: Settle<Result>, reject: Settle<unknown>): void =>
+      this.core.call(input, init, isJson, resolve, reject, watch, earlier),
+    );
   }
 
   configure(config: ClientConfig): void {
