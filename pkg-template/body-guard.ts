@@ -39,6 +39,7 @@ export class BodyGuard {
   constructor(
     response: Response,
     resilience: Resilience,
+    outcome: Outcome,
     read: ReadBody,
     idle: number,
     controller: AbortController,
@@ -47,7 +48,7 @@ export class BodyGuard {
     this.resilience = resilience;
     this.#read = read;
     this.#idle = idle;
-    this.#outcome = resilience.outcome ?? (response.ok ? 'accepted' : response.status < 500 ? 'rejected' : 'unknown');
+    this.#outcome = outcome;
     this.#controller = controller;
     this.#signal = signal;
     if (signal && response.body) {

@@ -1,4 +1,6 @@
 import { BodyGuard, type Bytes, type ReadBody } from './body-guard.js';
+import type { Outcome } from './error.js';
+import { allowsBody, withIdentity } from './rebuilt-response.js';
 import type { Resilience } from './types.js';
 
 type WholeRead = 'arrayBuffer' | 'blob' | 'bytes' | 'formData' | 'json' | 'text';
@@ -13,36 +15,31 @@ export function handOver(
   read: ReadBody,
   response: Response,
   resilience: Resilience,
+  outcome: Outcome,
   controller: AbortController | undefined,
   signal: AbortSignal | undefined,
   idle: number,
   limitsSilence: boolean,
   isBeingSaved: boolean,
 ): Response {
-  const guard: BodyGuard = new BodyGuard(response, resilience, read, idle, controller ?? new AbortController(), signal);
+  const guard: BodyGuard = new BodyGuard(
+    response,
+    resilience,
+    outcome,
+    read,
+    idle,
+    controller ?? new AbortController(),
+    signal,
+  );
   const needsOwnStream: boolean = limitsSilence || isBeingSaved || (signal !== undefined && controller === undefined);
   if (!needsOwnStream || !response.body || !allowsBody(response.status)) return adopt(response, guard);
   return adopt(withIdentity(new Response(guard.restream(response.body, limitsSilence), response), response), guard);
-}
-
-/** Chromium gives even a 204 a stream, but no response can be built so. */
-function allowsBody(status: number): boolean {
-  return status >= 200 && status < 600 && ![204, 205, 304].includes(status);
 }
 
 function adopt(response: Response, guard: BodyGuard): Response {
   guards.set(response, guard);
   guard.add(response);
   return Object.setPrototypeOf(response, guardedPrototype(Object.getPrototypeOf(response)));
-}
-
-/** A rebuilt response forgets where it came from. */
-function withIdentity(rebuilt: Response, { url, redirected, type }: Response): Response {
-  return Object.defineProperties(rebuilt, {
-    url: { value: url },
-    redirected: { value: redirected },
-    type: { value: type },
-  });
 }
 
 function guardedPrototype(native: Response): object {

@@ -35,7 +35,17 @@ pub fn deliver(face: &Face, call: &Call, ending: Ending, signal: &JsValue) -> Re
         // A body of unknown length may be endless, and then the caller's cancel must end the saving of it too.
         let is_being_saved =
             call.plan.stale.is_some() && !controller.is_undefined() && reply.header("content-length").is_none();
-        face.hand_over(&response, resilience, &controller, signal, idle.length, limits_silence, is_being_saved)
+        let outcome = word(facts.outcome.name());
+        face.hand_over(
+            &response,
+            resilience,
+            &outcome,
+            &controller,
+            signal,
+            idle.length,
+            limits_silence,
+            is_being_saved,
+        )
     };
     match ending {
         Ending::Answered(Answer { mut content, source, stale, updated_at, problem }) => {

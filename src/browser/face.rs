@@ -24,6 +24,7 @@ extern "C" {
         this: &Face,
         response: &Response,
         resilience: &Report,
+        outcome: &JsValue,
         controller: &JsValue,
         signal: &JsValue,
         idle: f64,
