@@ -71,7 +71,7 @@ pub fn take(
         if method.is_undefined() { Some("GET".to_owned()) } else { method.as_string() }.unwrap_or_default();
     let is_usual =
         matches!(&*method, "POST" | "PUT" | "PATCH" | "DELETE") || matches!(&*method, "GET" | "HEAD") && !has_body;
-    needs_check |= !is_usual || url.origin().bytes().any(|byte| byte == b'@');
+    needs_check |= !is_usual || url.has_credentials();
 
     if body.is_object() {
         init.set_body(&snapshot_body(&body)?);

@@ -66,7 +66,7 @@ extern "C" {
 pub fn new_request(input: &JsValue, init: &JsValue) -> Result<Request, JsValue> {
     AnyRequest::new(input, init).map(JsCast::unchecked_into).map_err(|error| {
         // The platform's own complaint quotes the header or the URL, and either may hold a secret.
-        if input.as_string().is_some_and(|url| Url::new(url).origin().bytes().any(|byte| byte == b'@')) {
+        if input.as_string().is_some_and(|url| Url::new(url).has_credentials()) {
             return bad_url();
         }
         new_headers(&init.unchecked_ref::<Init>().headers()).err().unwrap_or(error)

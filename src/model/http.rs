@@ -6,6 +6,17 @@ use serde::Serialize;
 /// Names are in lower case.
 pub type Headers = Vec<(String, String)>;
 
+/// The members of `RequestInit` that can change what is sent or answered, each with the value that its absence means.
+pub const REQUEST_OPTIONS: [(&str, &str); 7] = [
+    ("cache", "default"),
+    ("credentials", "same-origin"),
+    ("integrity", ""),
+    ("mode", "cors"),
+    ("redirect", "follow"),
+    ("referrer", "about:client"),
+    ("referrerPolicy", ""),
+];
+
 /// A response without its body.
 #[derive(Clone, Serialize)]
 #[serde(rename_all = "camelCase")]

@@ -32,6 +32,10 @@ impl Url {
         self.href.get(..self.path_start).unwrap_or_default()
     }
 
+    pub fn has_credentials(&self) -> bool {
+        self.origin().bytes().any(|byte| byte == b'@')
+    }
+
     pub fn path(&self) -> &str {
         self.href.get(self.path_start..self.path_end).unwrap_or_default()
     }

@@ -3,24 +3,25 @@
 use super::{Call, stages::auth};
 use crate::{
     host::Upload,
+    model::http::REQUEST_OPTIONS,
     policy::{digest::Digest, saving::is_tracing_header},
 };
 
-pub struct Likeness<'a> {
-    /// Request options that must be equal, each with the value that its absence means.
-    pub options: &'a [(&'a str, &'a str)],
+pub struct Likeness {
+    /// Whether the request option of this name must be equal.
+    pub by_option: fn(&str) -> bool,
     pub by_user: bool,
     pub by_token: bool,
 }
 
 /// Gives `None` if the body or the token cannot be had.
-pub async fn fingerprint(call: &Call, likeness: Likeness<'_>) -> Option<Digest> {
+pub async fn fingerprint(call: &Call, likeness: Likeness) -> Option<Digest> {
     let (request, mut digest) = (&call.request, Digest::default());
     digest.add(request.method.as_bytes());
     digest.add(request.url.href().as_bytes());
     digest.add(&[likeness.by_user.into(), call.plan.auth.into()]);
     digest.add(call.user.as_deref().filter(|_| likeness.by_user).unwrap_or_default().as_bytes());
-    for (name, default) in likeness.options {
+    for (name, default) in REQUEST_OPTIONS.iter().filter(|(name, _)| (likeness.by_option)(name)) {
         digest.add(request.transport.option(name).as_deref().unwrap_or(default).as_bytes());
     }
     let token = if likeness.by_token && auth::applies(call) {

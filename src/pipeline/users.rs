@@ -1,7 +1,10 @@
 //! Who is signed in, and whether a call may still act for the user who made it.
 
 use super::{Call, Client};
-use crate::{model::failure::Failure, policy::config::Config};
+use crate::{
+    model::failure::Failure,
+    policy::{config::Config, sign_in::Change},
+};
 
 /// How many changes of user a client had seen for itself, and heard of from other tabs, when a call was made.
 pub struct ChangesBefore {
@@ -39,12 +42,11 @@ impl Client {
             None
         });
         self.is_asking_user.set(false);
-        let before = self.sign_ins.borrow().changes_seen();
-        let is_news = self.sign_ins.borrow_mut().observe(user.as_deref(), self.host.clock.wall());
-        if self.sign_ins.borrow().changes_seen() != before {
+        let change = self.sign_ins.borrow_mut().observe(user.as_deref(), self.host.clock.wall());
+        if change != Change::None {
             self.outdate_reads();
         }
-        if is_news {
+        if change == Change::News {
             self.share_sign_in();
         }
         user

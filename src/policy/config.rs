@@ -177,7 +177,7 @@ impl Config {
 }
 
 fn base_url(text: &str, resolve: Resolve) -> Result<Url, Mistake> {
-    let is_usable = |url: &Url| !url.path().is_empty() && url.query().is_empty() && !url.origin().contains('@');
+    let is_usable = |url: &Url| !url.path().is_empty() && url.query().is_empty() && !url.has_credentials();
     let url = Some(text).filter(|text| text.starts_with('/') || is_absolute(text)).and_then(resolve).filter(is_usable);
     let accepted = "a URL such as 'https://api.example/v1' or, in a page, '/v1', with no query or credentials";
     url.ok_or_else(|| Mistake::expected(accepted).under("baseUrl"))

@@ -21,6 +21,15 @@ pub struct SignIns {
     changes_seen: u32,
 }
 
+#[derive(PartialEq)]
+pub enum Change {
+    None,
+    /// Another tab has seen something newer.
+    Late,
+    /// The other tabs should be told.
+    News,
+}
+
 pub fn user_hash(id: &str) -> String {
     Digest::of(&["user ", id].concat())
 }
@@ -30,13 +39,13 @@ impl SignIns {
         Self { last_without_user: created_at, own_id: None, own: None, newest: None, changes_heard: 0, changes_seen: 0 }
     }
 
-    /// Notes what `user()` said. Returns whether that is news to the other tabs.
-    pub fn observe(&mut self, id: Option<&str>, wall: EpochMillis) -> bool {
+    /// Notes what `user()` said.
+    pub fn observe(&mut self, id: Option<&str>, wall: EpochMillis) -> Change {
         if id == self.own_id.as_deref() {
             if id.is_none() {
                 self.last_without_user = wall;
             }
-            return false;
+            return Change::None;
         }
         // A tab that signs out on hearing of another's sign-in is only catching up.
         let is_catching_up = id.is_none() && self.is_behind();
@@ -45,11 +54,11 @@ impl SignIns {
         self.own_id = id.map(str::to_owned);
         self.changes_seen = self.changes_seen.wrapping_add(1);
         self.own = Some(own.clone());
-        let is_news = !is_catching_up && self.is_newest(&own, wall);
-        if is_news {
-            self.newest = Some(own);
+        if is_catching_up || !self.is_newest(&own, wall) {
+            return Change::Late;
         }
-        is_news
+        self.newest = Some(own);
+        Change::News
     }
 
     pub fn hear(&mut self, theirs: SignIn, wall: EpochMillis) {

@@ -10,22 +10,15 @@ use crate::{
         value::{list_headers, new_headers, stringify, type_error, wrap},
     },
     host::{Task, Thrown, Upload, outbox::Draft},
-    model::{http::Body, outbox::Write},
+    model::{
+        http::{Body, REQUEST_OPTIONS},
+        outbox::Write,
+    },
 };
 use js_sys::{Reflect, Uint8Array};
 use std::future::ready;
 use wasm_bindgen::prelude::*;
 use web_sys::Request;
-
-/// The members of `RequestInit` that are stored, unless they have these values.
-const OPTIONS: [(&str, &str); 6] = [
-    ("cache", "default"),
-    ("credentials", "same-origin"),
-    ("integrity", ""),
-    ("mode", "cors"),
-    ("referrer", "about:client"),
-    ("referrerPolicy", ""),
-];
 
 #[wasm_bindgen]
 extern "C" {
@@ -82,9 +75,11 @@ fn options_of(request: &Request, init: &Init) -> Vec<(String, String)> {
         let value = Reflect::get(source, &name.into()).ok()?.as_string().filter(|value| value != default)?;
         Some((name.to_owned(), value))
     };
-    let mut options: Vec<_> = OPTIONS.iter().filter_map(|(name, default)| option(request, name, default)).collect();
     // A Request does not show its priority, and says `follow` whether or not anyone chose that.
-    options.extend(["priority", "redirect"].iter().filter_map(|name| option(init, name, "")));
+    let hidden = ["priority", "redirect"];
+    let shown = REQUEST_OPTIONS.iter().filter(|(name, _)| !hidden.contains(name));
+    let mut options: Vec<_> = shown.filter_map(|(name, default)| option(request, name, default)).collect();
+    options.extend(hidden.iter().filter_map(|name| option(init, name, "")));
     options
 }
 

@@ -28,7 +28,6 @@ use crate::{
 };
 use std::rc::Rc;
 
-const OPTIONS: [(&str, &str); 2] = [("credentials", "same-origin"), ("integrity", "")];
 /// A body that is still coming after this long is a stream.
 const LONGEST_DOWNLOAD: Millis = MINUTE;
 const LONGEST_SCHEMA_CHECK: Millis = SECOND;
@@ -37,6 +36,14 @@ pub struct Claim {
     pub plan: StalePlan,
     call: Rc<Call>,
     stake: Stake,
+}
+
+#[derive(PartialEq)]
+pub enum Age {
+    /// Within `freshFor`.
+    Fresh,
+    /// Within `maxAge`.
+    Usable,
 }
 
 /// An answer that may be saved, once its body is here.
@@ -65,7 +72,8 @@ impl Claim {
             None if by_user => return decline("no-user"),
             _ => String::new(),
         };
-        let Some(digest) = fingerprint(call, Likeness { options: &OPTIONS, by_user, by_token: !by_user }).await else {
+        let by_option = |name: &str| matches!(name, "credentials" | "integrity");
+        let Some(digest) = fingerprint(call, Likeness { by_option, by_user, by_token: !by_user }).await else {
             return decline("no-key");
         };
         let url = &call.request.url;
@@ -92,7 +100,7 @@ impl Claim {
     }
 
     /// The copy, as a stale answer, if it is young enough and fit for this caller.
-    pub fn find(&self, must_be_fresh: bool) -> Task<'_, Option<Answer>> {
+    pub fn find(&self, wanted: Age) -> Task<'_, Option<Answer>> {
         Box::pin(async move {
             let call = &*self.call;
             let copy = self
@@ -105,7 +113,7 @@ impl Claim {
             let age = call.clock().wall() - copy.label.saved_at;
             let age = if age < 0.0 { self.plan.max_age } else { age };
             let is_fresh = || age <= self.plan.fresh_for && !self.stake.copies.is_in_doubt(&copy.label);
-            if age > self.plan.max_age || must_be_fresh && !is_fresh() {
+            if age > self.plan.max_age || wanted == Age::Fresh && !is_fresh() {
                 return None;
             }
             let mut content = Content::from_body(call, &copy.head, &copy.body)?;

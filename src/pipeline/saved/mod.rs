@@ -6,5 +6,5 @@ mod dropping;
 mod listing;
 mod vault;
 
-pub use claim::Claim;
+pub use claim::{Age, Claim};
 pub use copies::Copies;

@@ -14,16 +14,6 @@ use std::{
     rc::Rc,
 };
 
-const OPTIONS: [(&str, &str); 7] = [
-    ("cache", "default"),
-    ("credentials", "same-origin"),
-    ("integrity", ""),
-    ("mode", "cors"),
-    ("redirect", "follow"),
-    ("referrer", "about:client"),
-    ("referrerPolicy", ""),
-];
-
 type Next = for<'a> fn(&'a Call) -> Task<'a, Attempted>;
 
 pub struct Flight {
@@ -48,7 +38,7 @@ pub async fn coalesce(call: &Rc<Call>, next: Next) -> Attempted {
 }
 
 async fn share(call: &Rc<Call>, next: Next) -> Option<Attempted> {
-    let mut digest = fingerprint(call, Likeness { options: &OPTIONS, by_user: true, by_token: true }).await?;
+    let mut digest = fingerprint(call, Likeness { by_option: |_| true, by_user: true, by_token: true }).await?;
     digest.add(&[matches!(call.mode, Mode::Response).into()]);
     digest.add(&call.client.generation.get().to_le_bytes());
     let member = join(call, digest.finish(), next);

@@ -7,7 +7,7 @@ use crate::{
     pipeline::{
         Answer, Call, Mode, Source,
         answer::{Attempted, failure_of},
-        saved::Claim,
+        saved::{Age, Claim},
     },
     policy::retry::is_passing,
     wait::by,
@@ -50,7 +50,7 @@ async fn with_saved_copy(call: &Rc<Call>, next: Next) -> Served {
         return Served::Network(next(call.clone()).await);
     };
     if claim.may_be_fresh()
-        && let Some(Some(answer)) = by(call.clock(), halfway, claim.find(true)).await
+        && let Some(Some(answer)) = by(call.clock(), halfway, claim.find(Age::Fresh)).await
     {
         return Served::Copy(Answer { stale: false, ..answer });
     }
@@ -69,7 +69,7 @@ async fn with_saved_copy(call: &Rc<Call>, next: Next) -> Served {
     };
     if let Some(problem) = trouble(call, &result)
         && !claim.is_revoked_by(&result)
-        && let Some(answer) = claim.find(false).await
+        && let Some(answer) = claim.find(Age::Usable).await
     {
         return Served::Copy(substitute(call, answer, Some(problem)));
     }
@@ -81,7 +81,7 @@ async fn copy_when_slow(call: &Call, claim: &Claim) -> Served {
     // Nobody should have to wait for the probe of a server that was last seen to hang.
     let after = if call.dependency.is_in_black_hole() { 0.0 } else { claim.plan.after };
     by(call.clock(), call.started + after, call.progress.failed_offline.fired()).await;
-    match claim.find(false).await {
+    match claim.find(Age::Usable).await {
         Some(answer) => Served::Copy(answer),
         None => pending().await,
     }
