@@ -58,3 +58,15 @@ pub fn is_success(status: u16) -> bool {
 pub fn is_token(text: &str) -> bool {
     !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"!#$%&'*+-.^_`|~".contains(&byte))
 }
+
+/// Whether a header's value is what JavaScript makes of a missing one.
+pub fn is_blank(value: &str) -> bool {
+    matches!(value, "" | "undefined" | "null")
+}
+
+/// Whether a header's name, in lower case, suggests that it holds a credential.
+pub fn looks_secret(name: &str) -> bool {
+    let secrets = "auth authentication authorization bearer cookie credential credentials csrf jwt key password secret \
+                   session sessionid signature token xsrf";
+    name.split(['-', '_']).any(|word| secrets.split(' ').any(|secret| word.ends_with(secret)))
+}
