@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { after, test } from 'node:test';
-import { startServer } from '../../www/server/index.js';
+import { dist, startServer } from '../../www/server/index.js';
 import { launchBrowser } from './browser.js';
 import { startFront } from './front.js';
 import { readReport } from './page/report.js';
@@ -8,7 +8,6 @@ import { remoteClient } from './remote-client.js';
 
 const PAGE = '/page/';
 // With RESILIENT_FETCH_NO_WASM, a page that asks for the client or the outbox gets its JavaScript build.
-const dist = join(process.env.RESILIENT_FETCH_PACKAGE ?? join(import.meta.dirname, '../..'), 'dist');
 const entryMounts = process.env.RESILIENT_FETCH_NO_WASM
   ? { '/dist/index.js': join(dist, 'no-wasm.js'), '/dist/outbox.js': join(dist, 'no-wasm-outbox.js') }
   : {};

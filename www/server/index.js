@@ -2,12 +2,14 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { createApi } from './api.js';
-import { control } from './control.js';
 import { exchange } from './exchange.js';
 import { serveFile } from './files.js';
 import { createRoutes } from './routes.js';
 
 const checkout = join(import.meta.dirname, '../..');
+
+/** The packed build under `npm test`, and otherwise the checkout's. */
+export const dist = join(process.env.RESILIENT_FETCH_PACKAGE ?? checkout, 'dist');
 
 /**
  * Starts an HTTP/1.1 server on loopback that fails on request. `README.md` in this folder lists the faults.
@@ -23,7 +25,7 @@ const checkout = join(import.meta.dirname, '../..');
 export async function startServer({ port = 0, keepAlive = true, mounts = {}, api = createApi(), keepLog = true } = {}) {
   const files = {
     ...mounts,
-    '/dist/': join(process.env.RESILIENT_FETCH_PACKAGE ?? checkout, 'dist'),
+    '/dist/': dist,
     '/': join(checkout, 'www'),
   };
   const routes = createRoutes();
@@ -34,7 +36,6 @@ export async function startServer({ port = 0, keepAlive = true, mounts = {}, api
     // Another name here means that a foreign site has pointed its DNS at loopback.
     if (!['127.0.0.1', 'localhost'].includes(url.hostname)) return response.writeHead(421).end();
     if (!keepAlive) response.setHeader('connection', 'close');
-    if (url.pathname === '/control/routes') return control(request, response, routes);
     const route = routes.find(request.method, url.pathname);
     if (!route && !url.pathname.startsWith('/api/')) return serveFile(response, url.pathname, files);
     return exchange({ request, response, url, route, api, log: keepLog ? log : [] });
