@@ -19,7 +19,7 @@ export function setUpRust() {
   );
 }
 
-export function wasmBindgenVersion() {
+function wasmBindgenVersion() {
   return readFileSync(join(root, 'Cargo.lock'), 'utf8').match(/name = "wasm-bindgen"\s+version = "(.+)"/)[1];
 }
 

@@ -1,4 +1,4 @@
-import { engineName, findEngine } from './engines.js';
+import { findEngine } from './engines.js';
 import { readReport, report } from './page/report.js';
 import { until } from './page/until.js';
 import { startSession } from './webdriver.js';
@@ -9,8 +9,8 @@ import { startSession } from './webdriver.js';
  * A session runs one command at a time. For tabs to work at once, start the work in each without awaiting it,
  * keep its promise in a global, and collect it with a second `run`.
  */
-export async function launchBrowser({ engine = engineName, scriptTimeout = 120_000, ...settings } = {}) {
-  const { send, version, end, kill } = await startSession(findEngine(engine, settings), scriptTimeout);
+export async function launchBrowser({ scriptTimeout = 120_000, ...settings } = {}) {
+  const { send, version, end, kill } = await startSession(findEngine(settings), scriptTimeout);
   // The first tab stays blank: closing the last one would end the session.
   const blank = await send('GET', '/window');
   let current = blank;
@@ -55,7 +55,6 @@ function createTab(send) {
     close: () => send('DELETE', '/window'),
     /** A DevTools protocol command, for what WebDriver cannot do. Chromium only. */
     devtools: (cmd, params = {}) => send('POST', '/goog/cdp/execute', { cmd, params }),
-    screenshot: async () => Buffer.from(await send('GET', '/screenshot'), 'base64'),
     async click(selector) {
       const element = await send('POST', '/element', { using: 'css selector', value: selector });
       await send('POST', `/element/${Object.values(element)[0]}/click`, {});

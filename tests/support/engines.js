@@ -1,4 +1,4 @@
-import { execFileSync } from 'node:child_process';
+import { findOnPath } from '../../scripts/shell.js';
 
 const asRoot = process.getuid?.() === 0;
 
@@ -76,16 +76,15 @@ const ENGINES = {
  * `profile` is a folder that outlasts the browser. WebKit's driver takes none.
  * `lean` is the same engine with less of a browser around it, for about half the processor time.
  */
-export function findEngine(name, settings = {}) {
-  if (!Object.hasOwn(ENGINES, name)) {
-    throw new Error(`BROWSER is "${name}". It accepts: ${Object.keys(ENGINES).join(', ')}`);
+export function findEngine(settings) {
+  if (!Object.hasOwn(ENGINES, engineName)) {
+    throw new Error(`BROWSER is "${engineName}". It accepts: ${Object.keys(ENGINES).join(', ')}`);
   }
-  return ENGINES[name](settings);
+  return ENGINES[engineName](settings);
 }
 
 function onPath(...names) {
-  const script = 'for name; do command -v "$name" && break; done; true';
-  const path = execFileSync('sh', ['-c', script, 'sh', ...names], { encoding: 'utf8' }).trim();
+  const path = names.map(findOnPath).find(Boolean);
   if (!path) throw new Error(`The browser tests need ${names.join(' or ')} on PATH`);
   return path;
 }

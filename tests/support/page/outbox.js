@@ -25,7 +25,7 @@ export function useOutbox(config, options, account) {
 }
 
 /** Runs `action` on the outbox's object stores, as another release might, and gives its request's result. */
-export function inStores(action) {
+function inStores(action) {
   const names = ['queue', 'parked', 'bodies', 'books'];
   return new Promise((resolve, reject) => {
     const opening = indexedDB.open(DATABASE);
