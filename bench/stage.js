@@ -1,14 +1,13 @@
-import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { temporaryFolder } from '../scripts/shell.js';
 import { launchBrowser } from '../tests/support/browser.js';
 import { startServer } from '../www/server/index.js';
 import { bundleClient } from './clients.js';
 
 /** A browser with the clients bundled for it. `openSite` gives tabs on a fault server of their own. */
 export async function openStage(clients) {
-  const bundles = mkdtempSync(join(tmpdir(), 'resilient-fetch-bench-'));
-  process.on('exit', () => rmSync(bundles, { recursive: true, force: true }));
+  const bundles = temporaryFolder();
   for (const client of clients) writeFileSync(join(bundles, `${client}.js`), await bundleClient(client));
   const mounts = {
     '/clients/': bundles,

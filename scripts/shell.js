@@ -1,6 +1,7 @@
 // Everything here reports on stderr, because `npm pack --json` and the benchmark's tables own stdout.
 import { spawnSync } from 'node:child_process';
-import { existsSync } from 'node:fs';
+import { existsSync, mkdtempSync, realpathSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
 import { delimiter, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
@@ -39,6 +40,13 @@ export function capture(command, args) {
 
 export function succeeds(command, args) {
   return spawnSync(command, args, { cwd: root, stdio: 'ignore', timeout: 300_000 }).status === 0;
+}
+
+/** A new folder that goes when this process exits. */
+export function temporaryFolder(parent = tmpdir()) {
+  const folder = realpathSync(mkdtempSync(join(parent, 'resilient-fetch-')));
+  process.on('exit', () => rmSync(folder, { recursive: true, force: true }));
+  return folder;
 }
 
 export function findOnPath(command) {

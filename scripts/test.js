@@ -1,9 +1,7 @@
 // `npm test` runs every step in test/steps.js; `npm test -- STEP...` runs those named.
-import { mkdtempSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { buildPackage } from './build/package.js';
-import { capture, main, run, ScriptError } from './shell.js';
+import { capture, main, run, ScriptError, temporaryFolder } from './shell.js';
 import { runSteps } from './test/run.js';
 import { STEPS, setUpTools } from './test/steps.js';
 
@@ -41,8 +39,7 @@ function summarise(passed, name, seconds) {
 
 function pack() {
   buildPackage();
-  const folder = mkdtempSync(join(tmpdir(), 'resilient-fetch-pack-'));
-  process.on('exit', () => rmSync(folder, { recursive: true, force: true }));
+  const folder = temporaryFolder();
   const name = capture('npm', ['pack', '--ignore-scripts', '--silent', '--pack-destination', folder]).trim();
   run('tar', ['-xzf', join(folder, name), '-C', folder]);
   process.env.RESILIENT_FETCH_TARBALL = join(folder, name);

@@ -1,27 +1,29 @@
 import assert from 'node:assert/strict';
 import { execFile } from 'node:child_process';
-import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { promisify } from 'node:util';
 import { transformSync } from 'esbuild';
+import { temporaryFolder } from '../../scripts/shell.js';
 
 export const checkout = join(import.meta.dirname, '../..');
 export const execute = promisify(execFile);
+
+/** As `execute`, for a command that may fail. */
+export async function outcomeOf(...command) {
+  const { code = 0, stdout, stderr } = await execute(...command).catch((error) => error);
+  return { code, stdout, stderr };
+}
+
+export const tool = (name) => join(checkout, 'node_modules/.bin', name);
 
 export function fromTestScript(variable) {
   if (!process.env[variable]) throw new Error(`${variable} is not set. Run these tests with: npm test -- consumer`);
   return process.env[variable];
 }
 
-export function temporaryFolder() {
-  const folder = realpathSync(mkdtempSync(join(tmpdir(), 'resilient-fetch-consumer-')));
-  process.on('exit', () => rmSync(folder, { recursive: true, force: true }));
-  return folder;
-}
-
 /** Makes an app outside the checkout whose page runs the README's first example, and installs the package in it. */
-export async function createApp(packageSpec, env = {}) {
+export async function createApp(packageSpec = fromTestScript('RESILIENT_FETCH_TARBALL'), env = {}) {
   const app = temporaryFolder();
   const example = readmeExample();
   const importMap = { imports: { 'resilient-fetch': './node_modules/resilient-fetch/dist/index.js' } };

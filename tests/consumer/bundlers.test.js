@@ -6,8 +6,8 @@ import { promisify } from 'node:util';
 import * as esbuild from 'esbuild';
 import * as vite from 'vite';
 import webpack from 'webpack';
-import { createApp, fromTestScript } from './app.js';
-import { expectPong, serve } from './uses.js';
+import { createApp } from './app.js';
+import { expectPong, serveBuild, serveSources } from './serving.js';
 
 /** Each builds the app's `example.js` into `dist/`, with no setting made for this package. */
 const BUNDLERS = {
@@ -27,22 +27,10 @@ const BUNDLERS = {
   },
 };
 
-const app = await createApp(fromTestScript('RESILIENT_FETCH_TARBALL'));
+const app = await createApp();
 const example = readFileSync(join(app, 'example.js'), 'utf8');
 
 const importFrom = (entry) => writeFileSync(join(app, 'example.js'), example.replace('resilient-fetch', entry));
-
-async function served(t) {
-  const server = await serve(t, { '/app/': join(app, 'dist'), '/assets/': join(app, 'dist/assets') });
-  return `${server.origin}/app/`;
-}
-
-async function devServer(t) {
-  const server = await vite.createServer({ root: app, logLevel: 'warn', server: { host: '127.0.0.1', port: 0 } });
-  t.after(() => server.close());
-  await server.listen();
-  return server.resolvedUrls.local[0];
-}
 
 async function expectLazyFallback(url) {
   const withWasm = await expectPong(url);
@@ -59,7 +47,7 @@ for (const [name, build] of Object.entries(BUNDLERS)) {
   test(`built by ${name}, it runs with WebAssembly, and on a lazy chunk without`, async (t) => {
     importFrom('resilient-fetch');
     await build(app);
-    await expectLazyFallback(await served(t));
+    await expectLazyFallback(await serveBuild(t, app));
   });
 
   test(`built by ${name}, slim runs on its .wasm file`, async (t) => {
@@ -68,16 +56,16 @@ for (const [name, build] of Object.entries(BUNDLERS)) {
     // esbuild does not follow `new URL()`, so the docs say to copy the file.
     const wasm = 'dist/generated/client.wasm';
     if (name === 'esbuild') cpSync(join(app, 'node_modules/resilient-fetch', wasm), join(app, wasm));
-    await expectWasmFile(await served(t));
+    await expectWasmFile(await serveBuild(t, app));
   });
 }
 
 test("under Vite's dev server, it runs on a lazy chunk without WebAssembly", async (t) => {
   importFrom('resilient-fetch');
-  await expectLazyFallback(await devServer(t));
+  await expectLazyFallback(await serveSources(t, app));
 });
 
 test("under Vite's dev server, slim runs on its .wasm file", async (t) => {
   importFrom('resilient-fetch/slim');
-  await expectWasmFile(await devServer(t));
+  await expectWasmFile(await serveSources(t, app));
 });

@@ -2,7 +2,8 @@ import assert from 'node:assert/strict';
 import { copyFileSync, mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import { checkout, execute, fromTestScript, lend, temporaryFolder } from './app.js';
+import { temporaryFolder } from '../../scripts/shell.js';
+import { checkout, fromTestScript, lend, outcomeOf, tool } from './app.js';
 
 // The recipes are run by their own tests.
 const PAGES = ['README.md', ...readdirSync(join(checkout, 'docs')).map((name) => `docs/${name}`)].filter(
@@ -41,7 +42,7 @@ async function typeErrors(examples, language) {
     noEmit: true,
   };
   writeFileSync(join(app, 'tsconfig.json'), JSON.stringify({ compilerOptions }));
-  const { stdout } = await execute(join(checkout, 'node_modules/.bin/tsc'), [], { cwd: app }).catch((error) => error);
+  const { stdout } = await outcomeOf(tool('tsc'), [], { cwd: app });
   return stdout.split('\n').filter(Boolean);
 }
 

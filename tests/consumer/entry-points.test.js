@@ -3,9 +3,9 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { build } from 'esbuild';
-import { checkout, createApp, fromTestScript, runInNode } from './app.js';
+import { checkout, createApp, runInNode } from './app.js';
 
-const app = await createApp(fromTestScript('RESILIENT_FETCH_TARBALL'));
+const app = await createApp();
 
 /** The files that an import loads with no bundler to shake anything out. */
 async function filesLoadedBy(folder, specifier) {

@@ -1,7 +1,8 @@
 import { cpSync, existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { checkout, createApp, execute, temporaryFolder } from './app.js';
+import { temporaryFolder } from '../../scripts/shell.js';
+import { checkout, createApp, execute } from './app.js';
 import { testEveryUse } from './uses.js';
 
 // Compiled dependencies are kept between runs. They are not the checkout's own, because Cargo would then take this

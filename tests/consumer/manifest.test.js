@@ -1,9 +1,8 @@
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { test } from 'node:test';
 import { publint } from 'publint';
-import { checkout, execute, fromTestScript } from './app.js';
+import { fromTestScript, outcomeOf, tool } from './app.js';
 
 const tarball = fromTestScript('RESILIENT_FETCH_TARBALL');
 
@@ -14,6 +13,6 @@ test('publint has nothing to say', async () => {
 
 test('Are the Types Wrong finds no problem for a package of ES modules', async () => {
   const command = [tarball, '--profile=esm-only', '--no-definitely-typed', '--format=ascii'];
-  const { code = 0, stdout } = await execute(join(checkout, 'node_modules/.bin/attw'), command).catch((error) => error);
+  const { code, stdout } = await outcomeOf(tool('attw'), command);
   assert.equal(code, 0, stdout);
 });

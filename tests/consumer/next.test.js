@@ -1,13 +1,14 @@
 import assert from 'node:assert/strict';
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { cpSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { cpSync, mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
+import { temporaryFolder } from '../../scripts/shell.js';
 import { until } from '../support/index.js';
 import { sharedBrowser } from '../support/scenario.js';
 import { checkout, execute, fromTestScript } from './app.js';
-import { serve } from './uses.js';
+import { serve } from './serving.js';
 
 const next = join(checkout, 'node_modules/next/dist/bin/next');
 const env = { ...process.env, NEXT_TELEMETRY_DISABLED: '1' };
@@ -15,8 +16,7 @@ const env = { ...process.env, NEXT_TELEMETRY_DISABLED: '1' };
 /** Inside the checkout, where it finds Next.js and React: Turbopack follows no link out of a project. */
 function createNextApp() {
   mkdirSync(join(checkout, 'target'), { recursive: true });
-  const app = mkdtempSync(join(checkout, 'target/next-'));
-  process.on('exit', () => rmSync(app, { recursive: true, force: true }));
+  const app = temporaryFolder(join(checkout, 'target'));
   cpSync(join(import.meta.dirname, 'fixtures/next'), app, { recursive: true });
   cpSync(fromTestScript('RESILIENT_FETCH_PACKAGE'), join(app, 'node_modules/resilient-fetch'), { recursive: true });
   writeFileSync(join(app, 'package.json'), JSON.stringify({ private: true }));

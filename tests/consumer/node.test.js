@@ -1,10 +1,10 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { build } from 'esbuild';
-import { createApp, fromTestScript, lend, runInNode } from './app.js';
-import { serve } from './uses.js';
+import { createApp, lend, runInNode } from './app.js';
+import { serve } from './serving.js';
 
-const app = await createApp(fromTestScript('RESILIENT_FETCH_TARBALL'));
+const app = await createApp();
 lend(app, '@opentelemetry');
 const ENTRIES = [
   '',

@@ -1,17 +1,16 @@
-import { cpSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { cpSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { build } from 'esbuild';
 import { assert, scenario } from '../support/index.js';
-import { checkout, createApp, fromTestScript, lend } from './app.js';
+import { checkout, createApp, lend } from './app.js';
 
 const LIBRARIES = ['@octokit', '@supabase', '@tanstack', '@types', '@urql', 'axios', 'ky', 'msw', 'openapi-fetch'];
 const REACT = ['react', 'react-dom', 'swr'];
 
-export const app = await createApp(fromTestScript('RESILIENT_FETCH_TARBALL'));
+export const app = await createApp();
 for (const name of [...LIBRARIES, ...REACT]) lend(app, name);
 
 const source = join(app, 'src');
-mkdirSync(source);
 cpSync(join(import.meta.dirname, 'fixtures/recipes'), source, { recursive: true });
 
 /** The paths of the doc's code blocks, each written to the file that its first line names. */

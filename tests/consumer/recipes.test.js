@@ -1,9 +1,8 @@
-import { join } from 'node:path';
 import { test } from 'node:test';
 import { assert, assertRequests, has, sleep } from '../support/index.js';
 import { setOffline } from '../support/offline.js';
 import { OUTAGE } from '../support/saved-copies.js';
-import { checkout, execute } from './app.js';
+import { outcomeOf, tool } from './app.js';
 import { app, recipe, recipeFiles } from './recipes.js';
 
 const STATS = '/api/stats';
@@ -11,8 +10,7 @@ const SEVEN = { visitors: 7 };
 
 test("the recipes pass the libraries' own types", async () => {
   const options = ['--noEmit', '--strict', '--skipLibCheck', '--module', 'preserve', '--jsx', 'react-jsx'];
-  const tsc = join(checkout, 'node_modules/.bin/tsc');
-  const { code = 0, stdout } = await execute(tsc, [...options, ...recipeFiles], { cwd: app }).catch((error) => error);
+  const { code, stdout } = await outcomeOf(tool('tsc'), [...options, ...recipeFiles], { cwd: app });
   assert.equal(code, 0, stdout);
 });
 

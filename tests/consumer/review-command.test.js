@@ -1,19 +1,16 @@
-import assert from 'node:assert/strict';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { marked } from 'marked';
-import { checkout, createApp, execute, fromTestScript } from './app.js';
+import { assert, has } from '../support/index.js';
+import { checkout, createApp, execute, fromTestScript, outcomeOf } from './app.js';
 
-const app = await createApp(fromTestScript('RESILIENT_FETCH_TARBALL'));
+const app = await createApp();
 const shop = join(import.meta.dirname, 'fixtures/shop.json');
-const has = assert.partialDeepStrictEqual;
 
-async function run(...args) {
+function run(...args) {
   const command = [join(app, 'node_modules/.bin/resilient-fetch'), ...args];
-  const running = execute(fromTestScript('RESILIENT_FETCH_NODE'), command, { cwd: app, timeout: 60_000 });
-  const { code = 0, stdout, stderr } = await running.catch((error) => error);
-  return { code, stdout, stderr };
+  return outcomeOf(fromTestScript('RESILIENT_FETCH_NODE'), command, { cwd: app, timeout: 60_000 });
 }
 
 function reviewFile(name, content, ...flags) {

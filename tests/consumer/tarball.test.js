@@ -5,10 +5,10 @@ import { join } from 'node:path';
 import { test } from 'node:test';
 import { runInNewContext } from 'node:vm';
 import { decodeWasm } from '../../pkg-template/decode.ts';
-import { checkout, createApp, fromTestScript } from './app.js';
+import { checkout, createApp } from './app.js';
 import { testEveryUse } from './uses.js';
 
-const app = await createApp(fromTestScript('RESILIENT_FETCH_TARBALL'));
+const app = await createApp();
 const installed = join(app, 'node_modules/resilient-fetch');
 
 testEveryUse(app);

@@ -2,17 +2,17 @@ import assert from 'node:assert/strict';
 import { cpSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import { createApp, execute, fromTestScript, lend } from './app.js';
-import { serve } from './uses.js';
+import { createApp, lend, outcomeOf } from './app.js';
+import { serve } from './serving.js';
 
-const app = await createApp(fromTestScript('RESILIENT_FETCH_TARBALL'));
+const app = await createApp();
 lend(app, 'vitest');
 
 async function expectPasses(spec, count, variables = {}) {
   cpSync(join(import.meta.dirname, 'fixtures', spec), join(app, spec));
   const command = ['node_modules/vitest/vitest.mjs', 'run', spec, '--reporter=json', `--outputFile=${spec}.json`];
   const options = { cwd: app, env: { ...process.env, ...variables } };
-  const { code = 0, stderr } = await execute(process.execPath, command, options).catch((error) => error);
+  const { code, stderr } = await outcomeOf(process.execPath, command, options);
   const { default: report } = await import(join(app, `${spec}.json`), { with: { type: 'json' } });
   const results = report.testResults.flatMap((file) => file.assertionResults);
   assert.deepEqual(
