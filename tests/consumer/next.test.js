@@ -25,7 +25,8 @@ function createNextApp() {
 
 async function start(t, app) {
   const server = spawn(process.execPath, [next, 'start', '--hostname=127.0.0.1', '--port=0'], { cwd: app, env });
-  t.after(() => server.kill() && once(server, 'exit'));
+  // Asked politely, it would wait for ever on a connection that the browser opened ahead of need and never used.
+  t.after(() => server.kill('SIGKILL') && once(server, 'exit'));
   let output = '';
   for (const stream of [server.stdout, server.stderr]) stream.on('data', (text) => (output += text));
   await until(() => output.includes('Ready') || server.exitCode !== null);
