@@ -2,19 +2,25 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { root } from '../shell.js';
 
-/** Runs steps side by side, lane by lane, and gives their results in the order of the steps. */
-export function runSteps(steps, onResult) {
+/**
+ * Runs steps side by side, lane by lane, and gives their results in the order of the steps. If any is `packed`, the
+ * first must be the one that packs.
+ */
+export function runSteps(steps, isAlone, onResult) {
   const lanes = new Map();
-  return Promise.all(
-    steps.map((step) => {
-      const lane = step.lane ?? step.name;
-      const turn = lanes.get(lane) ?? Promise.resolve();
-      const result = turn.then(() => runStep(step, steps.length === 1));
-      lanes.set(lane, result.then(onResult));
-      return result;
-    }),
-  );
+  const results = [];
+  for (const step of steps) {
+    const lane = step.lane ?? step.name;
+    const result = Promise.all([step.packed ? results[0] : undefined, lanes.get(lane)]).then(([packing]) =>
+      packing?.passed === false ? notRun(step) : runStep(step, isAlone),
+    );
+    lanes.set(lane, result.then(onResult));
+    results.push(result);
+  }
+  return Promise.all(results);
 }
+
+const notRun = ({ name }) => ({ name, passed: false, output: 'Not run: there is no package to test.', seconds: 0 });
 
 /** The output of a step that runs beside others is kept, to be shown in one piece. */
 async function runStep({ name, commands, env }, isAlone) {

@@ -4,6 +4,8 @@ import { setUpPackages, setUpRecentNode } from '../setup/node.js';
 import { setUpRust, WASM_TARGET } from '../setup/rust.js';
 import { findOnPath, root } from '../shell.js';
 
+const E2E = 'tests/e2e/**/*.test.js';
+
 const clippy = (...target) => ['cargo', 'clippy', ...target, '--all-targets', '--all-features', '--', '-D', 'warnings'];
 const rustfmt = (manifest) => ['cargo', 'fmt', '--check', '--manifest-path', manifest];
 const tsc = (project) => ['tsc', '--project', project];
@@ -21,11 +23,13 @@ export const STEPS = {
   biome: { tools: [setUpPackages], commands: [['biome', 'ci', '--error-on-warnings']] },
   tsc: { packed: true, tools: [setUpPackages], commands: [tsc('.'), tsc('pkg-template/cli')] },
   types: { packed: true, tools: [setUpPackages], commands: [tsc('tests/types')] },
-  e2e: nodeTest('tests/e2e', 'chromium'),
-  'e2e-no-wasm': nodeTest('tests/e2e', 'chromium', { RESILIENT_FETCH_NO_WASM: '1' }),
-  'e2e-firefox': nodeTest('tests/e2e', 'firefox'),
-  'e2e-webkit': nodeTest('tests/e2e', 'webkit'),
-  consumer: nodeTest('tests/consumer', 'chromium'),
+  e2e: nodeTest(E2E, 'chromium'),
+  'e2e-no-wasm': nodeTest(E2E, 'chromium', { RESILIENT_FETCH_NO_WASM: '1' }),
+  'e2e-firefox': nodeTest(E2E, 'firefox'),
+  'e2e-webkit': nodeTest(E2E, 'webkit'),
+  consumer: nodeTest('tests/consumer/*.test.js', 'chromium'),
+  // It makes a build of its own, the longest job that one core must do alone, so it starts at once.
+  'git-url': { ...nodeTest('tests/consumer/git-url/*.test.js', 'chromium'), packed: false },
 };
 
 function wasmBindgenTest(engine, driver) {
@@ -43,12 +47,12 @@ function wasmBindgenTest(engine, driver) {
 }
 
 // In one process, so that one browser serves the whole suite.
-function nodeTest(folder, engine, env) {
+function nodeTest(files, engine, env) {
   return {
     packed: true,
     engine,
-    tools: [setUpRecentNode],
-    commands: [['node', '--test', '--test-isolation=none', '--test-reporter=spec', `${folder}/**/*.test.js`]],
+    tools: [setUpPackages, setUpRecentNode],
+    commands: [['node', '--test', '--test-isolation=none', '--test-reporter=spec', files]],
     env: () => ({ BROWSER: engine, ...env }),
   };
 }

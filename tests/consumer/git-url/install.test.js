@@ -1,9 +1,9 @@
 import { cpSync, existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { temporaryFolder } from '../../scripts/shell.js';
-import { checkout, createApp, execute } from './app.js';
-import { testEveryUse } from './uses.js';
+import { temporaryFolder } from '../../../scripts/shell.js';
+import { checkout, createApp, execute } from '../app.js';
+import { testEveryUse } from '../uses.js';
 
 // Compiled dependencies are kept between runs. They are not the checkout's own, because Cargo would then take this
 // copy's build of the crate for a fresh build of the checkout.
