@@ -15,7 +15,7 @@ export type ErrorCode =
  * - `not-sent`: no attempt left the page.
  * - `rejected`: the server refused every attempt.
  * - `accepted`: the server answered 2xx.
- * - `unknown`: an attempt timed out, broke off or got a 5xx, so it may have taken effect.
+ * - `unknown`: an attempt timed out, broke off, got a 5xx, or was redirected to a page or a failure, so it may have taken effect.
  */
 export type Outcome = 'not-sent' | 'rejected' | 'accepted' | 'unknown';
 

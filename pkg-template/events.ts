@@ -128,7 +128,7 @@ export type EventOf<Type extends ResilienceEvent['type'] | '*'> = Type extends '
   ? ResilienceEvent
   : Extract<ResilienceEvent, { type: Type }>;
 
-/** The state of a dependency, and its totals since the client was made. */
+/** The state of a dependency, and its totals since it was first seen. */
 export interface DependencySnapshot {
   breaker: BreakerState;
   /** While the breaker is open: milliseconds until the next probe. */

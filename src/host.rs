@@ -156,6 +156,8 @@ pub trait BodyReader {
 pub enum News {
     Message(Message),
     Online,
+    /// The user has turned to another tab or window, or is leaving the page.
+    Unfocused,
     /// The page is back from the back/forward cache, and has missed messages.
     Resumed,
 }
@@ -177,6 +179,10 @@ pub type Stored<T> = Task<'static, Result<T, StorageFault>>;
 /// Lasting storage for saved copies. Operations take effect in the order in which they are first polled.
 pub trait Shelf {
     fn read(&self, key: &str) -> Stored<Option<SavedCopy>>;
+    /// What a body counts as here.
+    fn room_for(&self, body: &Body) -> f64 {
+        body.size
+    }
     /// Leaves a copy that outranks this one in place.
     fn write(&self, copy: Rc<SavedCopy>) -> Stored<()>;
     fn remove(&self, key_prefixes: Vec<String>) -> Stored<()>;

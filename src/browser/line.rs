@@ -9,6 +9,7 @@ use web_sys::{BroadcastChannel, MessageEvent};
 pub enum Heard {
     Message(JsValue),
     Online,
+    Blurred,
     /// The last chance to post.
     Leaving,
     Resumed,
@@ -16,7 +17,7 @@ pub enum Heard {
 
 pub struct Line {
     shared: Rc<Shared>,
-    _listeners: [Listener; 3],
+    _listeners: [Listener; 4],
 }
 
 struct Shared {
@@ -41,6 +42,7 @@ impl Line {
         };
         let listeners = [
             on("online", |line| (line.hear)(Heard::Online)),
+            on("blur", |line| (line.hear)(Heard::Blurred)),
             // A message or a held lock would throw the page out of the back/forward cache.
             on("pagehide", |line| {
                 (line.hear)(Heard::Leaving);

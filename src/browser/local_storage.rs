@@ -7,7 +7,10 @@ use super::{
 };
 use crate::{
     host::{Shelf, Stored},
-    model::copy::{Label, SavedCopy, StorageFault},
+    model::{
+        copy::{Label, SavedCopy, StorageFault},
+        http::Body,
+    },
 };
 use js_sys::{JSON, Object, Uint8Array};
 use std::rc::Rc;
@@ -40,14 +43,17 @@ impl Shelf for LocalStorageShelf {
         self.run(move |area| area.record(&key)?.map(|record| from_record(record, to_bytes)).transpose())
     }
 
+    /// JSON takes up to six characters for a byte.
+    fn room_for(&self, body: &Body) -> f64 {
+        JSON::stringify(&to_text(body)).map_or(body.size, |json| json.length().into())
+    }
+
     fn write(&self, copy: Rc<SavedCopy>) -> Stored<()> {
         self.run(move |area| {
             if area.label(&copy.label.key).is_some_and(|present| present.outranks(&copy.label)) {
                 return Ok(());
             }
-            let bytes = unwrap(&copy.body.bytes).unchecked_ref::<Uint8Array>().to_vec();
-            let text: String = bytes.into_iter().map(char::from).collect();
-            let json = wrap(to_record(&copy, &text.into())).to_json().unwrap_or_default();
+            let json = wrap(to_record(&copy, &to_text(&copy.body))).to_json().unwrap_or_default();
             area.storage.set_item(&area.item(&copy.label.key), &json).map_err(fault)
         })
     }
@@ -95,6 +101,11 @@ impl Area {
     fn delete(&self, key: &str) -> Result<(), StorageFault> {
         self.storage.remove_item(&self.item(key)).map_err(fault)
     }
+}
+
+fn to_text(body: &Body) -> JsValue {
+    let bytes = unwrap(&body.bytes).unchecked_ref::<Uint8Array>().to_vec();
+    bytes.into_iter().map(char::from).collect::<String>().into()
 }
 
 fn to_bytes(text: &JsValue) -> Option<Uint8Array> {

@@ -24,7 +24,7 @@ impl BrowserPeers {
                 Message::read(&wrap(data)).into_iter().for_each(|message| hear(News::Message(message)))
             }
             Heard::Online => hear(News::Online),
-            Heard::Leaving => {}
+            Heard::Blurred | Heard::Leaving => hear(News::Unfocused),
             Heard::Resumed => hear(News::Resumed),
         };
         Self { line: (!is_node()).then(|| Line::open(["resilient-fetch:", name].concat(), Rc::new(translate))) }

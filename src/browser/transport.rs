@@ -10,7 +10,10 @@ use super::{
 };
 use crate::{
     host::{Extras, Reply, Task, Thrown, Transport, Upload},
-    model::{http::Headers, url::Url},
+    model::{
+        http::{Headers, is_blank},
+        url::Url,
+    },
 };
 use js_sys::{Object, Reflect, Uint8Array};
 use std::{
@@ -56,7 +59,7 @@ impl BrowserTransport {
         if !extras.headers.is_empty() {
             let headers = new_headers(&self.own_headers().map_or(JsValue::UNDEFINED, Into::into))?;
             for (name, value) in &extras.headers {
-                if !headers.has(name)? {
+                if headers.get(name)?.is_none_or(|own| is_blank(&own)) {
                     headers.set(name, value)?;
                 }
             }

@@ -133,7 +133,8 @@ impl Failure {
             Self::TooLarge => "got a body too large for json(); stream the response instead",
             Self::Schema(_) => "got data that fails validation (schema)",
             Self::UserChanged => {
-                "was stopped: the user has changed, here or in another tab or client of this name (user)"
+                "was stopped: the user has changed, here or in another tab or client of this name, or with no user \
+                 configured the token has (user)"
             }
         };
         fixed.to_owned()

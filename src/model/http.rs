@@ -54,6 +54,10 @@ pub fn is_success(status: u16) -> bool {
     (200..300).contains(&status)
 }
 
+pub fn is_html(content_type: &str) -> bool {
+    content_type.get(..9).is_some_and(|start| start.eq_ignore_ascii_case("text/html"))
+}
+
 /// Whether text can be a method or a header name (RFC 9110, section 5.6.2).
 pub fn is_token(text: &str) -> bool {
     !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"!#$%&'*+-.^_`|~".contains(&byte))

@@ -38,6 +38,8 @@ pub enum Message {
         user: String,
         at: EpochMillis,
     },
+    /// A tab's `auth.refresh()` has succeeded.
+    Refreshed,
     Saved {
         storage: String,
         label: Label,
@@ -72,6 +74,7 @@ impl Message {
             "signedIn" => {
                 Self::SignedIn { origin: fields.text("origin")?, user: fields.text("user")?, at: time("at")? }
             }
+            "refreshed" => Self::Refreshed,
             "saved" => Self::Saved { storage: fields.text("storage")?, label: Label::read(fields.get("label")?)? },
             "dropped" => Self::Dropped { selection: Selection::read(fields.get("selection")?)? },
             _ => return None,

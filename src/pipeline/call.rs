@@ -6,6 +6,7 @@ use crate::{
     model::{
         event::{Event, Subject},
         failure::{Facts, Failure, TimeLimit},
+        http::is_blank,
         options::{Mistake, Policy},
         time::Millis,
         value::Value,
@@ -168,6 +169,10 @@ impl Call {
 
     pub(super) fn ledger(&self) -> Ledger {
         self.progress.ledger.get()
+    }
+
+    pub(super) fn has_own_authorization(&self) -> bool {
+        self.request.transport.header("authorization").is_some_and(|value| !is_blank(&value))
     }
 
     pub(super) fn fail_offline(&self, failure: &Failure) {

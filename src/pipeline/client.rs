@@ -56,7 +56,7 @@ impl Client {
     pub fn new(host: Host, options: &Value) -> Result<Rc<Self>, Mistake> {
         let client = Rc::new(Self {
             config: RefCell::default(),
-            dependencies: Dependencies::default(),
+            dependencies: Dependencies::new(host.clock.clone()),
             listeners: Listeners::default(),
             peers: RefCell::default(),
             unread_notes: Cell::default(),

@@ -2,6 +2,7 @@
 
 use super::sightings::Sightings;
 use crate::{
+    host::Clock,
     model::{
         snapshot::{Counts, Gauges, Percentiles},
         table::Table,
@@ -70,8 +71,8 @@ pub struct State {
     pub has_few_connections: Option<(bool, Millis)>,
 }
 
-#[derive(Default)]
 pub struct Dependencies {
+    clock: Rc<dyn Clock>,
     by_name: RefCell<Table<Rc<Dependency>>>,
     uses: Cell<u64>,
 }
@@ -100,6 +101,7 @@ impl Dependency {
             queued: self.bulkhead.waiting()
                 + self.flying.waiting()
                 + self.turnstile.waiting()
+                + self.turnstile.held()
                 + self.lined_up.held()
                 + self.held_back.held(),
             latency: percentiles(),
@@ -108,6 +110,10 @@ impl Dependency {
 }
 
 impl Dependencies {
+    pub fn new(clock: Rc<dyn Clock>) -> Self {
+        Self { clock, by_name: RefCell::default(), uses: Cell::default() }
+    }
+
     pub fn get(&self, name: &str) -> Rc<Dependency> {
         let known = self.by_name.borrow().get(name).cloned();
         let dependency = known.unwrap_or_else(|| self.add(name));
@@ -123,7 +129,7 @@ impl Dependencies {
     fn add(&self, name: &str) -> Rc<Dependency> {
         let mut by_name = self.by_name.borrow_mut();
         while by_name.len() >= MOST_IDLE
-            && let Some(oldest) = least_recently_used(&by_name)
+            && let Some(oldest) = first_to_forget(&by_name, self.clock.now())
         {
             by_name.remove(&oldest.name);
         }
@@ -133,16 +139,13 @@ impl Dependencies {
     }
 }
 
-/// Passes over those that a call is using, and those that the app has isolated.
-fn least_recently_used(by_name: &Table<Rc<Dependency>>) -> Option<Rc<Dependency>> {
-    let mut oldest: Option<&Rc<Dependency>> = None;
-    for (_, dependency) in by_name.iter() {
-        if oldest.is_none_or(|oldest| dependency.last_used < oldest.last_used)
-            && Rc::strong_count(dependency) == 1
-            && !dependency.state.borrow().breaker.is_isolated()
-        {
-            oldest = Some(dependency);
-        }
-    }
-    oldest.cloned()
+/// The least recently used, but last of all one that holds calls back. Never one that is in use or isolated.
+fn first_to_forget(by_name: &Table<Rc<Dependency>>, now: Millis) -> Option<Rc<Dependency>> {
+    let all = by_name.iter().map(|(_, dependency)| dependency);
+    let idle = all.filter(|own| Rc::strong_count(own) == 1 && !own.state.borrow().breaker.is_isolated());
+    let worth = |dependency: &&Rc<Dependency>| {
+        let state = dependency.state.borrow();
+        (state.pace.is_in_force(now) || state.breaker.refusal(now).is_some(), dependency.last_used.get())
+    };
+    idle.min_by_key(worth).cloned()
 }

@@ -42,7 +42,7 @@ pub async fn fingerprint(call: &Call, likeness: Likeness) -> Option<Digest> {
     for headers in [own.as_slice(), of_client] {
         digest.add(&[]);
         for (name, value) in headers {
-            if !is_tracing_header(name) && (likeness.by_token || name != "authorization") {
+            if !is_tracing_header(name) {
                 digest.add(name.as_bytes());
                 digest.add(value.as_bytes());
             }

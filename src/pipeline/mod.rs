@@ -10,6 +10,7 @@ mod client;
 mod dependency;
 mod fingerprint;
 mod listeners;
+mod notes;
 mod refresher;
 mod saved;
 mod sightings;

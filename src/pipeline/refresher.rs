@@ -7,6 +7,7 @@ use super::{
 use crate::{
     model::{
         failure::Failure,
+        message::Message,
         time::{Millis, SECOND},
         value::Value,
     },
@@ -27,6 +28,8 @@ pub struct Refresher {
     phase: Cell<Phase>,
     rounds_done: Cell<u32>,
     last_succeeded: Cell<bool>,
+    /// How often `refresh()` has succeeded, here or in another tab.
+    renewals: Cell<u32>,
     finished: Signal,
 }
 
@@ -45,6 +48,7 @@ pub struct Credentials {
     made_in: (Phase, u32),
     token: RefCell<Option<String>>,
     rounds_done: Cell<u32>,
+    renewals: Cell<u32>,
 }
 
 impl Refresher {
@@ -54,14 +58,27 @@ impl Refresher {
             made_in: (self.phase.get(), rounds_done),
             token: RefCell::default(),
             rounds_done: rounds_done.into(),
+            renewals: Cell::default(),
         }
     }
 
     pub async fn fetch_token(&self, call: &Call) -> Result<Option<String>, Failure> {
-        call.credentials.rounds_done.set(self.rounds_done.get());
+        let (sent, renewals) = (&call.credentials, self.renewals.get());
+        sent.rounds_done.set(self.rounds_done.get());
         let token = own_token(call).await?;
-        call.credentials.token.replace(token.clone());
+        // With no `user` to ask, a token that no refresh explains may be the next user's.
+        let is_renewed = sent.renewals.get() != self.renewals.get() || self.phase.get() == Phase::Awaiting;
+        let is_repeated_write = !call.plan.is_read && call.ledger().attempts() > 0;
+        if is_repeated_write && call.config.user.is_none() && token != *sent.token.borrow() && !is_renewed {
+            return Err(Failure::UserChanged);
+        }
+        sent.token.replace(token.clone());
+        sent.renewals.set(renewals);
         Ok(token)
+    }
+
+    pub fn count_renewal(&self) {
+        self.renewals.set(self.renewals.get().wrapping_add(1));
     }
 
     /// Whether there are now newer credentials than those the call was refused with.
@@ -98,6 +115,10 @@ async fn run_round(client: Rc<Client>, config: Rc<Config>, refresh: Value, refus
         let running = host.app.ask(&refresh);
         refresher.phase.set(Phase::Awaiting);
         let result = running.await;
+        if result.is_ok() {
+            refresher.count_renewal();
+            client.post(&Message::Refreshed);
+        }
         if let Some(lock) = lock {
             client.release_soon(lock);
         }

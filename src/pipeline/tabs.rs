@@ -4,6 +4,7 @@ use super::{Client, dependency::Dependency};
 use crate::{
     host::{Lock, News, Peers},
     model::{
+        copy::Selection,
         event::Event,
         failure::Failure,
         message::Message,
@@ -67,7 +68,7 @@ impl Client {
         self.share(self.sign_in_message());
     }
 
-    fn peers(&self) -> Option<Rc<dyn Peers>> {
+    pub(super) fn peers(&self) -> Option<Rc<dyn Peers>> {
         self.peers.borrow().clone()
     }
 
@@ -75,43 +76,8 @@ impl Client {
     fn share(&self, message: Option<Message>) {
         if let Some(message) = message {
             self.post(&message);
-            self.leave_notes();
+            self.note_knowledge();
         }
-    }
-
-    fn leave_notes(&self) {
-        if let Some(peers) = self.peers() {
-            let (config, mut notes) = (self.config(), peers.notes());
-            notes.retain(|note| matches!(note, Message::SignedIn { origin, .. } if origin != config.origin()));
-            notes.extend(self.knowledge());
-            peers.leave_notes(&notes);
-        }
-    }
-
-    /// Notes are read at once, before the first call. Workers have none, and rely on the answers to `Hello`.
-    fn catch_up(self: &Rc<Self>) {
-        let (client, notes) = (self.clone(), self.peers().map(|peers| peers.notes()).unwrap_or_default());
-        self.post(&Message::Hello);
-        if !notes.is_empty() {
-            self.unread_notes.set(notes);
-            // As a task, so that the app can add its listeners first.
-            self.in_background(Box::pin(async move { client.read_notes() }));
-        }
-    }
-
-    /// Each call begins with this, in case it has come before that task.
-    pub(super) fn read_notes(self: &Rc<Self>) {
-        let notes = self.unread_notes.take();
-        if notes.is_empty() {
-            return;
-        }
-        let wall = self.host.clock.wall();
-        for note in notes {
-            if !matches!(note, Message::Opened { until, .. } if until <= wall) {
-                self.hear(note);
-            }
-        }
-        self.leave_notes();
     }
 
     fn receive(self: &Rc<Self>, news: News) {
@@ -123,6 +89,7 @@ impl Client {
                 }
                 self.hear(message);
             }
+            News::Unfocused => drop(self.current_user(&self.config())),
             News::Resumed => {
                 self.copies().forget_memory();
                 self.catch_up();
@@ -137,7 +104,7 @@ impl Client {
         }
     }
 
-    fn hear(self: &Rc<Self>, message: Message) {
+    pub(super) fn hear(self: &Rc<Self>, message: Message) {
         let (now, wall) = (self.host.clock.now(), self.host.clock.wall());
         match message {
             Message::Hello => self.knowledge().iter().for_each(|message| self.post(message)),
@@ -166,14 +133,18 @@ impl Client {
             }
             // Another API has other cookies, and other ids for its users.
             Message::SignedIn { origin, .. } if origin != self.config().origin() => {}
-            Message::SignedIn { user, at, .. } => self.sign_ins.borrow_mut().hear(SignIn { user, at }, wall),
+            Message::SignedIn { user, at, .. } => self.hear_sign_in(SignIn { user, at }),
+            Message::Refreshed => self.refresher.count_renewal(),
+            Message::Saved { label, .. } if self.is_misfiled(&label) => {
+                self.host.clock.spawn(self.drop_everywhere(Selection::KeyPrefix(label.key)));
+            }
             Message::Saved { storage, label } => self.copies().hear_saved(StorageKind::named(&storage), label),
             Message::Dropped { selection } => self.hear_dropped(selection),
         }
     }
 
     /// All that a client which joins now should know.
-    fn knowledge(&self) -> Vec<Message> {
+    pub(super) fn knowledge(&self) -> Vec<Message> {
         let now = self.host.clock.now();
         let mut messages = Vec::new();
         for dependency in self.dependencies.all() {

@@ -2,9 +2,17 @@
 
 use super::{Call, Client};
 use crate::{
-    model::failure::Failure,
-    policy::{config::Config, sign_in::Change},
+    model::{
+        copy::{Label, Selection},
+        failure::Failure,
+        url::Url,
+    },
+    policy::{
+        config::Config,
+        sign_in::{Change, SignIn, user_hash},
+    },
 };
+use std::rc::Rc;
 
 /// How many changes of user a client had seen for itself, and heard of from other tabs, when a call was made.
 pub struct ChangesBefore {
@@ -50,6 +58,28 @@ impl Client {
             self.share_sign_in();
         }
         user
+    }
+
+    /// Cookies changed before this news came, so what this tab saved meanwhile may be the next user's.
+    pub(super) fn hear_sign_in(self: &Rc<Self>, theirs: SignIn) {
+        let mut sign_ins = self.sign_ins.borrow_mut();
+        let was_behind = sign_ins.is_behind();
+        sign_ins.hear(theirs, self.host.clock.wall());
+        let overtaken = sign_ins.last_seen().filter(|_| !was_behind && sign_ins.is_behind());
+        drop(sign_ins);
+        if let Some(user) = overtaken {
+            self.host.clock.spawn(self.drop_everywhere(Selection::User(user_hash(&user))));
+        }
+    }
+
+    /// Whether another tab has saved a copy for a user who is no longer the one signed in.
+    pub(super) fn is_misfiled(&self, label: &Label) -> bool {
+        let config = self.config();
+        if label.user.is_empty() || !config.trusts(&Url::new(label.resource.clone())) {
+            return false;
+        }
+        self.current_user(&config);
+        self.sign_ins.borrow().newest().is_some_and(|newest| newest.user != label.user)
     }
 
     pub(super) fn changes_so_far(&self) -> ChangesBefore {
@@ -101,11 +131,7 @@ impl Call {
         let rests_on_cookies = || {
             let has_cookies =
                 self.config.trusts(&self.request.url) || transport.option("credentials").as_deref() == Some("include");
-            !self.plan.is_read
-                && self.plan.auth
-                && !has_token
-                && has_cookies
-                && transport.header("authorization").is_none()
+            !self.plan.is_read && self.plan.auth && !has_token && has_cookies && !self.has_own_authorization()
         };
         let is_replaced = self.client.sign_ins.borrow().is_replaced();
         if is_replaced && rests_on_cookies() { Err(Failure::UserChanged) } else { Ok(()) }

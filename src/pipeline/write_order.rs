@@ -4,6 +4,7 @@
 use super::{Call, stages::bulkhead};
 use crate::{
     model::failure::Failure,
+    policy::endpoint::decode,
     wait::{Gate, Slot},
 };
 use std::rc::Rc;
@@ -20,7 +21,7 @@ pub fn overwritten_url(call: &Call) -> Option<String> {
     let (method, url) = (&call.request.method, &call.request.url);
     let overwrites =
         !call.plan.is_read && ["PUT", "PATCH", "DELETE"].iter().any(|own| own.eq_ignore_ascii_case(method));
-    overwrites.then(|| [url.resource_key(), url.query()].concat())
+    overwrites.then(|| [&decode(url.resource_key()), url.query()].concat())
 }
 
 impl<'a> Line<'a> {

@@ -1,6 +1,7 @@
 //! The key that lets a server recognise a repeated write.
 
 use super::{digest::hex, plan::KeyPlan};
+use crate::model::http::is_blank;
 
 pub struct Key {
     /// As it is reported, and as `init.policy.idempotencyKey` takes it.
@@ -11,7 +12,7 @@ pub struct Key {
 impl Key {
     /// `from_caller` is the value of the key's header in the call's own headers.
     pub fn new(plan: &KeyPlan, from_caller: Option<String>, random: impl FnOnce() -> [u8; 16]) -> Self {
-        if let Some(value) = from_caller {
+        if let Some(value) = from_caller.filter(|value| !is_blank(value)) {
             let unquoted = value.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')).filter(|_| plan.quoted);
             return Self { text: unquoted.unwrap_or(&value).to_owned(), header_value: value };
         }

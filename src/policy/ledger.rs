@@ -15,6 +15,11 @@ impl Ledger {
         self.sent += 1;
     }
 
+    /// For a redirect that led to a web page, which may be a sign-in form. Its status says nothing of the request.
+    pub fn record_detour(&mut self) {
+        self.redirected = true;
+    }
+
     pub fn record_answer(&mut self, status: u16, redirected: bool) {
         self.accepted |= is_success(status);
         // Whatever the page behind a redirect said, the request itself may have been carried out.

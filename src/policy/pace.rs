@@ -33,6 +33,11 @@ impl Pace {
         (now < self.paused_until).then_some(self.paused_until - now)
     }
 
+    /// Whether a pause is on, or a request still counts against a rate limit.
+    pub fn is_in_force(&self, now: Millis) -> bool {
+        self.paused_for(now).is_some() || self.sent.back().is_some_and(|sent| now < sent + self.longest_span)
+    }
+
     pub fn pause_length(&self) -> Millis {
         self.pause_length
     }

@@ -1,8 +1,8 @@
 //! Which answers may be saved, under what key, and how many.
 
-use super::{digest::Digest, plan::StalePlan, pushback::Header};
+use super::{digest::Digest, endpoint::decode, plan::StalePlan, pushback::Header};
 use crate::model::{
-    http::Head,
+    http::{Head, looks_secret},
     options::{Scope, StorageKind},
     url::Url,
 };
@@ -47,10 +47,11 @@ pub fn objection(plan: &StalePlan, status: u16, header: Header) -> Option<&'stat
     }
 }
 
-/// Drops the headers that describe the transfer and not the decoded body, and cookies, which servers can see.
+/// Drops the headers that describe the transfer and not the decoded body, and those that may hold a credential.
 pub fn storable(mut head: Head) -> Head {
-    let dropped = ["content-encoding", "content-length", "transfer-encoding", "set-cookie"];
-    head.headers.retain(|(name, _)| !dropped.contains(&name.as_str()));
+    let dropped = ["content-encoding", "content-length", "transfer-encoding"];
+    let is_cursor = |name: &str| name.split('-').any(|word| matches!(word, "continuation" | "next" | "page" | "sync"));
+    head.headers.retain(|(name, _)| !dropped.contains(&name.as_str()) && (!looks_secret(name) || is_cursor(name)));
     head
 }
 
@@ -63,5 +64,5 @@ pub fn is_tracing_header(name: &str) -> bool {
 
 /// What the keys of all copies of one resource start with, whatever their query.
 pub fn key_prefix(url: &Url) -> String {
-    Digest::of(url.resource_key())
+    Digest::of(&decode(url.resource_key()))
 }

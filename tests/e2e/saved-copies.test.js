@@ -214,3 +214,11 @@ scenario('a redirect to a sign-in page does not replace a copy that came directl
   await tab.run(() => until(() => events.some(({ reason }) => reason === 'redirected')));
   has(await tab.fetch('/data'), { text: 'good', source: 'cache' });
 });
+
+scenario('in localStorage a body counts as long as it is when escaped', async (stage) => {
+  const { server, tab } = stage;
+  await tab.useClient(saving({ storage: 'localstorage' }));
+  server.route('/binary', { body: '\0'.repeat(400_000) });
+  await tab.fetch('/binary');
+  has(await tab.event('storage'), { reason: 'too-large' });
+});

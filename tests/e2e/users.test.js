@@ -125,7 +125,7 @@ scenario("a user's copy outlives their token, and no token is stored", async (st
     globalThis.token = 'secret-one';
     return { ...config, user: () => 'ann', headers: { 'x-api-key': 'secret-key' }, auth: { token: () => token } };
   }, perUser);
-  await answerOnce(stage, '/inbox');
+  await answerOnce(stage, '/inbox', { json: 'kept', headers: { 'access-token': 'secret-next' } });
   await tab.stored('kept');
   await tab.run(() => {
     token = 'secret-two';
@@ -174,4 +174,56 @@ scenario('the user scope, retries and probes cause no preflight on another origi
 scenario('a user() that throws costs no request', async ({ tab }) => {
   await tab.useClient((config) => ({ ...config, user: () => globalThis.account.id }), perUser);
   has(await tab.json('/api/ping'), { status: 200 });
+});
+
+scenario("an answer fetched under the next user's cookie is not kept as the first user's", async (stage) => {
+  const { server, tab } = stage;
+  const other = await stage.newTab();
+  server.route('/inbox', ({ headers }) => ({ json: `mail of ${headers.cookie}` }));
+  for (const own of [tab, other]) {
+    await useAccount(own, 'ann', perUser);
+    await own.run(() => api.forget('nobody'));
+  }
+  await other.run(() => {
+    Reflect.set(document, 'cookie', 'user=bob');
+    account = 'bob';
+  });
+  await until(async () => (await tab.json('/inbox')).data === 'mail of user=bob');
+  await until(async () => {
+    await tab.json('/inbox');
+    return (await tab.events('storage')).some(({ reason }) => reason === 'user-changed');
+  });
+  await until(async () => !/mail of user=bob/.test(await tab.run(() => storedText())));
+});
+
+scenario('a tab that loses the focus tells the others of its new user', async (stage) => {
+  const { tab } = stage;
+  const other = await stage.newTab();
+  for (const own of [tab, other]) {
+    await useAccount(own, 'ann', {});
+    await own.json('/api/ping');
+  }
+  await other.run(() => {
+    account = 'bob';
+    dispatchEvent(new Event('blur'));
+  });
+  await until(async () => (await tab.json('/api/ping', { method: 'POST' })).error?.code === 'user-changed');
+});
+
+scenario('a forget() that storage refused is finished after a reload', async (stage) => {
+  const { tab } = stage;
+  await useAccount(tab, 'ann', perUser);
+  await answerOnce(stage, '/inbox', { json: 'for ann' });
+  await tab.stored('for ann');
+  await tab.run(() => {
+    IDBObjectStore.prototype.delete = () => {
+      throw new DOMException('Refused', 'UnknownError');
+    };
+    return api.forget('ann');
+  });
+  assert.match(await tab.run(() => storedText()), /for ann/);
+  await tab.reload();
+  await useAccount(tab, 'ann', perUser);
+  failsAs(await tab.json('/inbox'), 'http');
+  await until(async () => !/for ann/.test(await tab.run(() => storedText())));
 });

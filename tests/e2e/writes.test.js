@@ -118,3 +118,20 @@ scenario('a newer write to a URL ends the retries of an older one', async ({ ser
     ['old', 'new'],
   );
 });
+
+scenario('a key header whose value is missing gets a key, so that two payments are two', async ({ server, tab }) => {
+  await tab.useClient({ defaults: { idempotencyKey: true } });
+  await tab.run(async () => {
+    const payment = { method: 'POST', json: { amount: 5 }, headers: { 'Idempotency-Key': undefined } };
+    await api.json('/api/payments', payment);
+    await api.json('/api/payments', payment);
+  });
+  assert.equal(server.charges().length, 2);
+});
+
+scenario('a write that is redirected to a sign-in page is not said to be accepted', async ({ server, tab }) => {
+  server.route('/pay', { status: 302, headers: { location: '/login' } });
+  server.route('/login', { body: '<form>', headers: { 'content-type': 'text/html' } });
+  await tab.useClient();
+  failsAs(await tab.json('/pay', { method: 'POST' }), 'invalid-body', { outcome: 'unknown', attempts: 1 });
+});

@@ -167,59 +167,84 @@ fn a_token_that_cannot_be_had_sends_nothing_and_is_not_shown() {
 }
 
 #[test]
-fn a_call_that_the_token_waits_for_is_not_queued_behind_those_that_wait_for_the_token() {
-    let crowded = [json!({ "bulkhead": { "limit": 2 } }), json!({ "rateLimit": { "calls": 50, "per": "1s" } })];
-    for mut policy in crowded {
-        policy["dependency"] = "api".into();
-        let (world, tab) = open(json!({ "auth": { "token": "fn:token" }, "defaults": policy }));
-        let server = world.clone();
-        tab.define_async("fn:token", move |_| {
-            let world = server.clone();
-            async move {
-                while world.server.count() == 0 {
-                    world.timeline.sleep(5.0).await;
-                }
-                Ok(json!("new"))
-            }
-        });
-        let calls = tab.start_many(6, "/a");
-        world.wait(50.0);
-        assert_eq!(tab.fetch(ask("/token").policy(json!({ "auth": false }))), "200");
-        assert_eq!(gists(&calls), ["200"; 6]);
+fn with_no_user_a_write_is_not_repeated_under_a_token_that_no_refresh_explains() {
+    for (write, step) in [(ask("PUT /a").policy(json!({ "retry": true })), status(503)), (ask("POST /a"), status(401))]
+    {
+        let (account, tab) = Account::expired();
+        account.world.server.script("/a", [step, ok()]);
+        let call = tab.start(write);
+        account.world.wait(5.0);
+        tab.define("fn:token", |_| Ok(json!("another-user")));
+        assert_eq!((&*call.end().gist, account.world.server.count()), ("user-changed", 1));
     }
 }
 
 #[test]
-fn a_call_that_the_token_waits_for_does_not_wait_for_a_long_poll_to_end() {
-    let policy = json!({ "dependency": "api", "bulkhead": { "limit": 2 } });
-    let (world, tab) = open(json!({ "auth": { "token": "fn:token" }, "defaults": policy }));
-    world.server.script("/poll", [hang()]);
-    tab.define("fn:token", |_| Ok(json!("old")));
-    tab.start("/poll");
-    world.wait(50.0);
-    let inner = tab.clone();
-    tab.define_async("fn:token", move |_| {
-        let renewal = inner.start(ask("/token").policy(json!({ "auth": false })));
-        async move { Ok(json!(renewal.ended().await.gist)) }
-    });
-    let answer = tab.fetch("/a");
-    assert_eq!((&*answer.gist, answer.took), ("200", 120.0));
+fn a_write_is_replayed_after_a_refresh_in_another_tab() {
+    let (account, first) = Account::expired();
+    assert_eq!(gists(&[first.start("POST /a"), account.tab().start("POST /a")]), ["200", "200"]);
+    assert_eq!(account.refreshes.get(), 1);
 }
 
 #[test]
-fn a_call_with_no_token_keeps_its_place_in_a_queue_that_moves() {
-    let (world, tab) = open(json!({ "auth": { "token": "fn:token" }, "defaults": { "bulkhead": { "limit": 1 } } }));
-    let timeline = world.timeline.clone();
-    tab.define_async("fn:token", move |_| {
-        let later = timeline.sleep(5.0);
+fn a_write_is_retried_under_a_token_that_a_refresh_still_under_way_has_given() {
+    let (account, tab) = Account::expired();
+    tab.define_async("fn:refresh", |_| pending());
+    account.world.server.script("/doc", [status(503), ok()]);
+    let calls = [tab.start("/a"), tab.start(ask("PUT /doc").policy(json!({ "retry": true })))];
+    account.world.wait(20.0);
+    account.refreshes.set(1);
+    assert_eq!(calls[1].end(), "200");
+}
+
+#[test]
+fn a_token_may_come_with_its_scheme_and_replaces_a_blank_header() {
+    for (token, own) in [("Bearer abc", "undefined"), ("bearer abc", "null"), ("abc", "")] {
+        let (account, tab) = Account::expired();
+        tab.define("fn:token", move |_| Ok(json!(token)));
+        tab.fetch(ask("/a").header("authorization", own));
+        assert_eq!(account.world.server.headers("authorization"), ["Bearer abc"]);
+    }
+}
+
+#[test]
+fn a_late_401_does_not_repeat_a_refresh_that_failed() {
+    let (account, tab) = Account::expired();
+    tab.define("fn:refresh", |_| Err("signed out"));
+    account.world.server.script("/late", [status(401).after(500.0)]);
+    assert_eq!(gists(&[tab.start("/a"), tab.start("/late")]), ["401"; 2]);
+    assert_eq!(tab.warnings().len(), 1);
+}
+
+#[test]
+fn a_call_made_during_one_refresh_waits_in_full_for_the_next() {
+    let (account, tab) = Account::expired();
+    account.world.server.script("/slow", [status(503).after(SECOND), status(401), ok()]);
+    let (inner, timeline) = (tab.clone(), account.world.timeline.clone());
+    let made = Rc::new(Cell::new(None));
+    let (made_inside, slow) = (made.clone(), ask("/slow").policy(json!({ "retry": true })));
+    let (slow_inside, is_first) = (slow.clone(), Cell::new(true));
+    tab.define_async("fn:refresh", move |_| {
+        let is_first = is_first.replace(false);
+        if is_first {
+            made_inside.set(Some(inner.start(slow_inside.clone())));
+        }
+        let done = timeline.sleep(if is_first { 100.0 } else { 8.0 * SECOND });
         async {
-            later.await;
-            Ok(json!("new"))
+            done.await;
+            Ok(Json::Null)
         }
     });
-    let calls = [tab.start("/a"), tab.start("/a"), tab.start(ask("/a").policy(json!({ "auth": false })))];
-    assert_eq!(gists(&calls), ["200"; 3]);
-    let has_token: Vec<_> =
-        world.server.log().iter().map(|request| request.header("authorization").is_some()).collect();
-    assert_eq!(has_token, [true, true, false]);
+    tab.start("/a");
+    account.world.wait(50.0);
+    account.world.server.script("/also", [status(503).after(SECOND), status(401), ok()]);
+    let later = tab.start(Ask { reference: "/also".into(), ..slow });
+    assert_eq!(gists(&[made.take().unwrap(), later]), ["200"; 2]);
+}
+
+#[test]
+fn a_timeout_is_not_blamed_on_a_token_that_came() {
+    let (account, tab) = Account::expired();
+    account.world.server.script("/a", [hang()]);
+    assert!(tab.fetch("/a").message.ends_with("(timeout.total)"));
 }

@@ -6,6 +6,7 @@
 mod simulator;
 
 mod auth;
+mod auth_queues;
 mod breaker;
 mod breaker_origin;
 mod breaker_tabs;
@@ -36,4 +37,5 @@ mod simulation;
 mod snapshot;
 mod timeouts;
 mod users;
+mod users_tabs;
 mod writes;

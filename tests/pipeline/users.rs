@@ -1,7 +1,7 @@
 use crate::prelude::*;
 use std::{cell::RefCell, collections::BTreeSet, rc::Rc};
 
-fn tab_of(world: &Rc<World>, user: &str) -> Tab {
+pub fn tab_of(world: &Rc<World>, user: &str) -> Tab {
     let tab = world.tab(json!({
         "user": "fn:user",
         "auth": { "token": "fn:user" },
@@ -11,7 +11,7 @@ fn tab_of(world: &Rc<World>, user: &str) -> Tab {
     tab
 }
 
-fn ann() -> (Rc<World>, Tab) {
+pub fn ann() -> (Rc<World>, Tab) {
     let world = World::new(Rc::default(), 1);
     (world.clone(), tab_of(&world, "ann"))
 }
@@ -32,8 +32,20 @@ fn a_copy_goes_only_to_the_user_who_fetched_it() {
 fn a_users_copy_outlives_their_token() {
     let (world, tab) = ann();
     world.server.script("/me", [ok(), status(503)]);
-    tab.fetch(ask("/me").header("authorization", "old"));
-    assert_eq!(tab.fetch(ask("/me").header("authorization", "new")), "200 cache");
+    tab.configure(json!({ "user": "fn:user", "auth": { "token": "fn:token" } }));
+    let me = ask("/me").policy(json!({ "stale": { "scope": "user" }, "retry": false }));
+    for (token, gist) in [("old", "200"), ("new", "200 cache")] {
+        tab.define("fn:token", move |_| Ok(json!(token)));
+        assert_eq!(tab.fetch(me.clone()), gist);
+    }
+}
+
+#[test]
+fn a_calls_own_authorization_may_be_for_another_tenant_and_has_its_own_copy() {
+    let (world, tab) = ann();
+    world.server.script("/me", [ok(), status(503)]);
+    let answers = ["acme", "globex", "acme"].map(|tenant| tab.fetch(ask("/me").header("authorization", tenant)));
+    assert_eq!(answers, ["200", "503", "200 cache"]);
 }
 
 #[test]
@@ -273,4 +285,25 @@ fn the_copies_listed_are_the_unexpired_ones_that_are_public_or_the_users_own() {
     );
     world.finish();
     assert_eq!(Vec::from_iter(listed.take()), ["/news", "/own"]);
+}
+
+#[test]
+fn a_call_that_waited_for_the_core_belongs_to_whoever_made_it() {
+    let cases = [("POST /a", Some("ann"), "200"), ("POST /a", Some("bob"), "user-changed"), ("/a", None, "200")];
+    for (line, maker, gist) in cases {
+        assert_eq!(ann().1.fetch(Ask { earlier: Some((50.0, maker)), ..ask(line) }), gist);
+    }
+    let (world, tab) = ann();
+    let read = tab.start(Ask { earlier: Some((50.0, None)), ..ask("/a") });
+    world.wait(5.0);
+    tab.sign_in("bob");
+    assert_eq!(read.end(), "user-changed");
+}
+
+#[test]
+fn the_client_knows_when_user_is_on_the_stack() {
+    let (_, tab) = ann();
+    let client = Rc::downgrade(&tab.client);
+    tab.define("fn:user", move |_| Ok(json!(client.upgrade().unwrap().is_asking_user().to_string())));
+    assert_eq!((tab.client.signed_in().0.as_deref(), tab.client.is_asking_user()), (Some("true"), false));
 }

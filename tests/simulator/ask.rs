@@ -14,6 +14,8 @@ pub struct Ask {
     pub policy: Option<Json>,
     pub is_json: bool,
     pub schema: Option<String>,
+    /// Of a call that waited for the core to load: for how long, and who made it.
+    pub earlier: Option<(f64, Option<&'static str>)>,
 }
 
 /// Takes a line such as `POST /pay`. The method defaults to GET.
@@ -29,6 +31,7 @@ pub fn ask(line: &str) -> Ask {
         policy: None,
         is_json: false,
         schema: None,
+        earlier: None,
     }
 }
 

@@ -52,6 +52,10 @@ impl Channel {
         self.present().len()
     }
 
+    pub fn notes_left(&self) -> usize {
+        self.notes.borrow().values().map(Vec::len).sum()
+    }
+
     pub fn locks_held(&self) -> usize {
         self.locks.borrow().len()
     }
@@ -60,8 +64,8 @@ impl Channel {
         self.present().iter().for_each(|member| (member.hear)(News::Online));
     }
 
-    pub(super) fn announce_resumed(&self, tab: usize) {
-        self.present().iter().filter(|member| member.page.number == tab).for_each(|own| (own.hear)(News::Resumed));
+    pub(super) fn announce(&self, tab: usize, news: fn() -> News) {
+        self.present().iter().filter(|member| member.page.number == tab).for_each(|own| (own.hear)(news()));
     }
 
     fn present(&self) -> Vec<Rc<Member>> {

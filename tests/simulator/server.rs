@@ -108,7 +108,8 @@ impl Step {
         Self { flow, ..self }
     }
 
-    pub fn redirected(self) -> Self {
+    pub fn redirected(mut self) -> Self {
+        self.head.as_mut().unwrap().redirected_to = Some("https://shop.example/elsewhere".to_owned());
         Self { is_redirected: true, ..self }
     }
 }

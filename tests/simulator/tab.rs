@@ -8,7 +8,7 @@ use super::{
     transport::{AbortSignal, SimulatedTransport},
 };
 use resilient_fetch::{
-    host::{Clock, Host, Request},
+    host::{Clock, Host, News, Request},
     model::{
         options::{Policy, Setting},
         time::{DAY, Millis},
@@ -95,7 +95,10 @@ impl Tab {
         let mode = if ask.is_json { Mode::Json { schema: ask.schema.as_deref().map(value) } } else { Mode::Response };
         let policy = ask.policy.clone().map(|policy| Policy::read(&value(policy))).transpose();
         let policy = policy.map_err(|mistake| mistake.under("policy").message())?;
-        let call = Call::new(&self.client, request, policy.as_ref(), mode).map_err(|mistake| mistake.message())?;
+        let mut call = Call::new(&self.client, request, policy.as_ref(), mode).map_err(|mistake| mistake.message())?;
+        if let Some((waited, user)) = ask.earlier {
+            Rc::get_mut(&mut call).unwrap().backdate(waited, user.map(str::to_owned));
+        }
         let (Handle { world, settled, .. }, started) = (handle.clone(), handle.world.now());
         self.page.spawn(Box::pin(async move {
             let ending = run(&call).await;
@@ -167,7 +170,11 @@ impl Tab {
         self.page.is_away.set(true);
         meanwhile();
         self.page.is_away.set(false);
-        self.page.world.channel.announce_resumed(self.page.number);
+        self.page.world.channel.announce(self.page.number, || News::Resumed);
+    }
+
+    pub fn blur(&self) {
+        self.page.world.channel.announce(self.page.number, || News::Unfocused);
     }
 
     /// The tab goes with no goodbye: its calls never settle.

@@ -59,6 +59,7 @@ impl Page for BrowserPage {
         let translate = move |heard| match heard {
             Heard::Message(data) => Notice::read(&wrap(data)).into_iter().for_each(|news| hear(Tidings::Notice(news))),
             Heard::Online => hear(Tidings::Online),
+            Heard::Blurred => {}
             Heard::Leaving => hear(Tidings::Leaving),
             Heard::Resumed => hear(Tidings::Resumed),
         };

@@ -187,11 +187,17 @@ impl Claim {
             };
             let (head, saved_at) = (candidate.head, call.clock().wall());
             let head_size: usize = head.headers.iter().map(|(name, value)| name.len() + value.len()).sum();
+            let vault = self.stake.copies.vault(self.plan.storage);
+            let body_size = vault.map_or(body.size, |vault| vault.room_for(&body));
+            let size = body_size + (head_size + self.stake.label().resource.len()) as f64;
+            if size > capacity(self.plan.storage).bytes {
+                return call.emit(Event::Storage { reason: "too-large" });
+            }
             let label = Label {
                 asked_at: candidate.asked_at,
                 saved_at,
                 expires_at: (saved_at + self.plan.max_age).min(f64::MAX),
-                size: body.size + (head_size + self.stake.label().resource.len()) as f64,
+                size,
                 ..self.stake.label().clone()
             };
             let copy = Rc::new(SavedCopy { label, head, body });
@@ -202,7 +208,7 @@ impl Claim {
                 call.emit(Event::Refresh { updated_at: saved_at });
             }
             // A listener may have just dropped it.
-            let Some(vault) = self.stake.copies.vault(self.plan.storage).filter(|_| !self.stake.is_revoked()) else {
+            let Some(vault) = vault.filter(|_| !self.stake.is_revoked()) else {
                 return;
             };
             match vault.write(call.clock(), copy.clone()).await {

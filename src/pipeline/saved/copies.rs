@@ -19,6 +19,7 @@ use std::{
     rc::Rc,
 };
 
+/// Past this many, all copies are in doubt.
 const MOST_DOUBTS: usize = 100;
 
 pub struct Copies {
@@ -27,7 +28,7 @@ pub struct Copies {
     /// Whether any policy has asked for copies. Until then a write has none to drop.
     pub(super) is_in_use: Cell<bool>,
     interests: RefCell<Slab<Rc<Interest>>>,
-    /// The key prefixes of URLs that a write may or may not have changed, and when. The newest is last.
+    /// The key prefixes of URLs that a write may or may not have changed, and when.
     doubts: RefCell<Vec<(String, EpochMillis)>>,
 }
 
@@ -89,11 +90,11 @@ impl Copies {
     /// Such copies still serve in an outage, but no longer as fresh.
     pub(super) fn doubt(&self, prefix: String, at: EpochMillis) {
         let mut doubts = self.doubts.borrow_mut();
-        let known = doubts.iter().position(|(known, _)| *known == prefix);
-        if let Some(place) = known.or((doubts.len() == MOST_DOUBTS).then_some(0)) {
-            doubts.remove(place);
+        if doubts.len() < MOST_DOUBTS {
+            doubts.push((prefix, at));
+        } else {
+            *doubts = vec![(String::new(), at)];
         }
-        doubts.push((prefix, at));
     }
 
     pub(super) fn is_in_doubt(&self, label: &Label) -> bool {

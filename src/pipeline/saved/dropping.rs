@@ -11,10 +11,20 @@ use futures_lite::future::zip;
 use std::rc::Rc;
 
 impl Client {
-    /// Looks in every kind of storage, since an earlier visit may have used another.
     pub(in crate::pipeline) fn drop_everywhere(self: &Rc<Self>, selection: Selection) -> Task<'static, ()> {
         self.post(&Message::Dropped { selection: selection.clone() });
-        self.drop_here(selection, |_| true)
+        self.drop_for_good(selection)
+    }
+
+    /// Looks in every kind of storage, since an earlier visit may have used another. The page may not live to finish.
+    pub(in crate::pipeline) fn drop_for_good(self: &Rc<Self>, selection: Selection) -> Task<'static, ()> {
+        self.note_drop(&selection, true);
+        let (client, dropping) = (self.clone(), self.drop_here(selection.clone(), |_| true));
+        Box::pin(async move {
+            if dropping.await {
+                client.note_drop(&selection, false);
+            }
+        })
     }
 
     pub(in crate::pipeline) fn drop_copies_of(self: &Rc<Self>, url: &Url) {
@@ -31,19 +41,27 @@ impl Client {
 
     pub(super) fn drop_in_background(self: &Rc<Self>, selection: Selection) {
         self.post(&Message::Dropped { selection: selection.clone() });
-        self.host.clock.spawn(self.drop_here(selection, |vault| vault.is_in_use.get()));
+        self.drop_unawaited(selection, |vault| vault.is_in_use.get());
     }
 
     /// The tab that spoke clears storage. But it has to search for a user's or an endpoint's copies, and that takes
     /// long enough for this tab to read one, or to add one that the search has missed.
     pub(in crate::pipeline) fn hear_dropped(self: &Rc<Self>, selection: Selection) {
         let is_searched = !matches!(selection, Selection::KeyPrefix(_));
-        self.host
-            .clock
-            .spawn(self.drop_here(selection, if is_searched { |vault| vault.is_in_use.get() } else { |_| false }));
+        self.drop_unawaited(selection, if is_searched { |vault| vault.is_in_use.get() } else { |_| false });
     }
 
-    fn drop_here(self: &Rc<Self>, selection: Selection, is_affected: fn(&Vault) -> bool) -> Task<'static, ()> {
+    fn drop_unawaited(self: &Rc<Self>, selection: Selection, is_affected: fn(&Vault) -> bool) {
+        let (client, dropping) = (self.clone(), self.drop_here(selection.clone(), is_affected));
+        self.host.clock.spawn(Box::pin(async move {
+            if !dropping.await {
+                client.note_drop(&selection, true);
+            }
+        }));
+    }
+
+    /// The task says whether the storage in use has followed.
+    fn drop_here(self: &Rc<Self>, selection: Selection, is_affected: fn(&Vault) -> bool) -> Task<'static, bool> {
         let (client, copies, filter) = (self.clone(), self.copies(), Rc::new(Filter::new(selection)));
         self.outdate_reads();
         copies.drop_from_memory(&filter);
@@ -58,10 +76,12 @@ impl Client {
                     && vault.is_in_use.get()
                 {
                     client.emit("", Event::Storage { reason: fault.name() });
+                    return false;
                 }
+                true
             };
             // Side by side, so that one hung storage does not keep a user's data in the other.
-            zip(finish(0), finish(1)).await;
+            zip(finish(0), finish(1)).await == (true, true)
         })
     }
 }

@@ -4,6 +4,7 @@ use crate::{
     host::{Clock, Shelf, Stored},
     model::{
         copy::{Label, SavedCopy, StorageFault},
+        http::Body,
         options::StorageKind,
         time::{EpochMillis, Millis, SECOND},
     },
@@ -70,6 +71,10 @@ impl Vault {
                 && !dropping.iter().any(|filter| filter.matches(label))
         };
         Ok(read?.filter(|copy| is_sound(&copy.label)).inspect(|copy| self.see_time(copy.label.saved_at)))
+    }
+
+    pub fn room_for(&self, body: &Body) -> f64 {
+        self.shelf.room_for(body)
     }
 
     pub async fn write(&self, clock: &dyn Clock, copy: Rc<SavedCopy>) -> Result<(), StorageFault> {

@@ -10,7 +10,7 @@ use crate::{
     model::{
         event::Event,
         failure::{Failure, TimeLimit},
-        http::is_success,
+        http::{is_html, is_success},
         options::Scope,
         time::Millis,
     },
@@ -119,7 +119,12 @@ impl<'a> Sent<'a> {
         let status = reply.status();
         self.status.set(Some(status));
         let mut ledger = call.ledger();
-        ledger.record_answer(status, !call.plan.is_read && reply.redirected());
+        let redirected = !call.plan.is_read && reply.redirected();
+        if redirected && reply.header("content-type").is_some_and(|kind| is_html(&kind)) {
+            ledger.record_detour();
+        } else {
+            ledger.record_answer(status, redirected);
+        }
         call.progress.ledger.set(ledger);
 
         let (header, wall) = (|name: &str| reply.header(name), call.clock().wall());

@@ -38,7 +38,7 @@ pub async fn auth<F: Future<Output = Attempted>>(call: &Call, next: impl Fn() ->
 
 /// A call that brings its own `Authorization` is left alone.
 pub fn applies(call: &Call) -> bool {
-    call.plan.auth && call.config.trusts(&call.request.url) && call.request.transport.header("authorization").is_none()
+    call.plan.auth && call.config.trusts(&call.request.url) && !call.has_own_authorization()
 }
 
 /// Resolves if this call's queue stands still while calls ahead wait for a token, which may be waiting for this call.
@@ -97,8 +97,16 @@ pub async fn ask_token(client: &Client, config: &Config) -> Result<Option<String
         Shape::Undefined | Shape::Null => Ok(None),
         // Checked here, since the platform's own complaint would quote the token.
         Shape::Text(token) if token.trim_ascii().bytes().all(|byte| (b' '..=b'~').contains(&byte)) => {
-            Ok(Some(token.trim_ascii().to_owned()).filter(|token| !token.is_empty()))
+            Ok(Some(without_scheme(token.trim_ascii())).filter(|token| !token.is_empty()).map(str::to_owned))
         }
         _ => Err(Failure::Token(None)),
     }
+}
+
+/// Apps often keep the whole header.
+fn without_scheme(token: &str) -> &str {
+    token
+        .split_at_checked(7)
+        .filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer "))
+        .map_or(token, |(_, rest)| rest)
 }
