@@ -248,3 +248,51 @@ fn even_a_probe_with_no_time_limit_makes_way() {
     world.wait(40.0 * SECOND);
     assert_eq!(tab.fetch("/a"), "200");
 }
+
+#[test]
+fn an_open_breaker_refuses_at_once_a_call_that_would_have_to_queue() {
+    let (world, tab) = failing(json!({ "failures": 1 }));
+    let paced = ask("/a").policy(json!({ "rateLimit": { "calls": 1, "per": 500 } }));
+    let refused = tab.fetch_many(2, paced).pop().unwrap();
+    assert_eq!((&*refused.gist, refused.took, world.server.count()), ("circuit-open", 0.0, 1));
+}
+
+#[test]
+fn a_request_that_had_only_the_end_of_its_deadline_does_not_count_as_a_hang() {
+    for (queued_for, state) in [(400.0, "open"), (600.0, "closed")] {
+        let policy = json!({ "timeout": { "total": "1s" }, "bulkhead": { "limit": 1 }, "breaker": { "failures": 1 } });
+        let (world, tab) = with_policy(policy);
+        world.server.script("/a", [ok().after(queued_for), hang()]);
+        gists(&tab.start_many(2, "/a"));
+        assert_eq!(tab.metrics("/a")["breaker"], state);
+    }
+}
+
+#[test]
+fn the_late_success_of_a_probe_does_not_end_a_later_outage() {
+    let (world, tab) = failing(json!({}));
+    world.wait(MINUTE);
+    tab.fetch_many(5, "/a");
+    world.wait(SECOND);
+    world.server.script("/a", [ok().after(9.0 * SECOND), status(500)]);
+    let probe = tab.start("/a");
+    world.wait(8.5 * SECOND);
+    tab.client.reset("/a");
+    tab.fetch_many(5, "/a");
+    assert_eq!((&*probe.end().gist, &*tab.fetch("/a").gist), ("200", "circuit-open"));
+}
+
+#[test]
+fn the_late_failure_of_a_probe_does_not_count_again() {
+    let (world, tab) = due_for_a_probe();
+    world.server.script("/a", [status(500).after(9.0 * SECOND), ok()]);
+    assert_eq!(tab.fetch_many(2, "/a"), ["500", "200"]);
+}
+
+#[test]
+fn reset_forgets_the_failures_so_far_even_when_it_is_closed() {
+    let (_, tab) = failing(json!({}));
+    tab.fetch_many(4, "/a");
+    tab.client.reset("/a");
+    assert_eq!(tab.fetch_many(2, "/a"), ["500"; 2]);
+}

@@ -52,3 +52,27 @@ fn one_broken_widget_never_opens_it_whatever_its_ids() {
     }
     assert_eq!(tab.fetch("POST /checkout"), "200");
 }
+
+#[test]
+fn a_500_or_a_cut_body_neither_adds_to_the_silent_routes_nor_clears_them() {
+    for step in [status(500), ok().flow(Flow::Cut)] {
+        let (world, tab) = with_policy(json!({ "retry": false }));
+        world.server.handle(move |request| if request.url.path() == "/broken" { step.clone() } else { reset() });
+        let routes = ["/a", "/b", "/c", "/d", "/broken", "/e", "/f"];
+        assert_eq!(routes.map(|route| tab.fetch(ask(route).json()))[5..], ["network", "circuit-open"]);
+    }
+}
+
+#[test]
+fn routes_that_were_silent_before_a_success_do_not_count_with_later_ones() {
+    let (world, tab) = with_policy(json!({ "retry": false, "breaker": { "failures": 6 } }));
+    world.server.handle(|request| if request.url.path() == "/well" { ok() } else { reset() });
+    for route in ["/a", "/b", "/c", "/d"] {
+        tab.fetch(route);
+    }
+    tab.fetch_many(500, "/well");
+    for route in ["/e", "/f", "/g"].repeat(5) {
+        tab.fetch(route);
+    }
+    assert_eq!(tab.fetch("/well"), "200");
+}

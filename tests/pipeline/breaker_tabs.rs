@@ -146,3 +146,45 @@ fn no_tab_probes_while_word_of_a_failed_probe_is_on_its_way() {
     world.wait(SECOND);
     assert_eq!([first.fetch("/a"), second.fetch("/a")], ["500", "circuit-open"]);
 }
+
+#[test]
+fn a_success_in_one_tab_ends_the_run_in_the_other() {
+    let (world, first) = open(options());
+    let second = world.tab(options());
+    world.server.script("/a", [status(500), status(500), status(500), status(500), ok(), status(500)]);
+    for tab in [&first, &first, &first, &first, &second, &first, &first] {
+        assert_ne!(tab.fetch("/a").gist, "circuit-open");
+        world.wait(5.0);
+    }
+}
+
+#[test]
+fn a_tab_that_takes_over_an_outage_knows_how_long_it_has_lasted() {
+    let (world, first, second) = outage();
+    for _ in 0..40 {
+        world.wait(SECOND);
+        first.fetch("/a");
+    }
+    world.wait(first.metrics("/a")["retryAfter"].as_f64().unwrap() + 5.0);
+    let lasted = world.now();
+    let wait = second.fetch_many(2, "/a")[1].retry_after.unwrap();
+    assert!((0.69 * lasted / 4.0..=lasted / 4.0).contains(&wait), "{wait} after {lasted}");
+}
+
+#[test]
+fn a_client_that_is_renamed_joins_the_tabs_of_its_new_name() {
+    let (world, _first, _second) = outage();
+    let tab = world.tab(json!({ "name": "other" }));
+    tab.configure(options());
+    assert_eq!(tab.fetch("/a"), "circuit-open");
+}
+
+#[test]
+fn a_probe_is_not_sent_if_the_breaker_opened_again_while_it_took_the_lock() {
+    let (world, _first, second) = outage();
+    world.wait(SECOND);
+    let call = second.start("/a");
+    world.wait(0.5);
+    second.client.isolate("/a");
+    assert_eq!((&*call.end().gist, world.server.count()), ("circuit-open", 0));
+}

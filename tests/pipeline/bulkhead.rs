@@ -108,3 +108,31 @@ fn on_http_1_a_call_that_waits_for_a_connection_counts_as_queued() {
     assert_eq!(gists(&calls), ["200"; 8]);
     world.finish();
 }
+
+#[test]
+fn on_http_1_an_app_that_sets_a_limit_or_wants_no_queue_is_not_held_to_five_connections() {
+    for (bulkhead, at_once) in [(json!({ "limit": 4 }), 8), (json!({ "queue": 0 }), 8), (json!({}), 5)] {
+        let (world, tab) = with_policy(json!({ "bulkhead": bulkhead }));
+        world.is_http1.set(true);
+        gists(&[tab.start_many(4, "/a"), tab.start_many(4, "/b")].concat());
+        assert_eq!(world.server.times().iter().filter(|time| **time == 0.0).count(), at_once);
+    }
+}
+
+#[test]
+fn on_http_1_the_queue_begins_after_five() {
+    let (world, tab) = with_policy(json!({ "bulkhead": { "queue": 0 } }));
+    world.is_http1.set(true);
+    assert_eq!(gists(&tab.start_many(6, "/a"))[4..], ["200", "bulkhead-full"]);
+}
+
+#[test]
+fn the_protocol_is_looked_up_again_after_a_second() {
+    let (world, tab) = with_policy(json!({ "bulkhead": { "queue": 0 } }));
+    world.wait(MINUTE);
+    for (is_http1, last) in [(true, "bulkhead-full"), (false, "bulkhead-full"), (false, "200")] {
+        world.is_http1.set(is_http1);
+        assert_eq!(gists(&tab.start_many(6, "/a"))[5], last);
+        world.wait(600.0);
+    }
+}

@@ -134,3 +134,13 @@ fn aborts_are_not_failures() {
     assert_eq!((&tab.metrics("/a")["breaker"], &tab.metrics("/a")["failures"]), (&json!("closed"), &json!({})));
     assert_eq!(tab.heard("call", "aborted"), [true; 30]);
 }
+
+#[test]
+fn a_closed_client_still_locates_a_call_so_that_it_ends_as_closed() {
+    let (_, tab) = open(json!({ "name": "shop", "baseUrl": "https://api.example/v1" }));
+    assert!(!tab.client.is_closed());
+    tab.client.close();
+    let answer = tab.fetch("/a");
+    assert_eq!((&*answer.gist, &*answer.dependency), ("closed", "https://api.example/v1/a"));
+    assert_eq!((tab.client.is_closed(), tab.client.config().name()), (true, "shop"));
+}

@@ -6,10 +6,12 @@ use resilient_fetch::{
         time::{HOUR, MINUTE, Millis, SECOND},
     },
     policy::{
+        breaker::{Breaker, Outage},
         evidence::Evidence,
         hedge::learned_delay,
         idempotency::uuid,
         latency::Latency,
+        ledger::Ledger,
         pace::spread,
         plan::BreakerPlan,
         saving::storable,
@@ -99,8 +101,30 @@ fn a_key_keeps_every_random_bit_that_a_uuid_can() {
 }
 
 #[test]
-fn a_copy_keeps_no_cookie_and_no_header_of_the_transfer() {
-    let names = ["content-encoding", "content-length", "etag", "set-cookie", "transfer-encoding"];
-    let headers = names.map(|name| (name.to_owned(), "1".to_owned())).to_vec();
-    assert_eq!(storable(Head { headers, ..Head::bare(200) }).headers, [("etag".to_owned(), "1".to_owned())]);
+fn a_copy_keeps_no_credential_and_no_header_of_the_transfer() {
+    let headers = |names: &str| names.split(' ').map(|name| (name.to_owned(), "1".to_owned())).collect::<Vec<_>>();
+    let kept = headers("etag x-author x-next-page-token");
+    let dropped = headers("content-encoding content-length transfer-encoding set-cookie authorization access-token");
+    assert_eq!(storable(Head { headers: [dropped, kept.clone()].concat(), ..Head::bare(200) }).headers, kept);
+}
+
+#[test]
+fn another_tabs_outage_is_adopted_unless_it_is_older_or_the_same_within_the_slack_of_clocks() {
+    for (at, until, is_adopted) in
+        [(97.0, 2000.0, true), (90.0, 2000.0, false), (200.0, 1103.0, false), (200.0, 1110.0, true)]
+    {
+        let mut breaker = Breaker::default();
+        breaker.open(&by_rate(1), 100.0, 0.0);
+        breaker.adopt(Some(Outage { since: 100.0, until }), at);
+        assert_eq!(breaker.outage().unwrap().until, if is_adopted { until } else { 1100.0 });
+    }
+}
+
+#[test]
+fn a_redirect_that_was_not_followed_counts_as_handled() {
+    for (status, was_handled) in [(0, true), (302, true), (400, false)] {
+        let mut ledger = Ledger::default();
+        ledger.record_answer(status, false);
+        assert_eq!(ledger.was_handled(), was_handled);
+    }
 }

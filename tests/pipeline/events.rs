@@ -87,3 +87,13 @@ fn nothing_is_heard_after_close() {
     tab.client.close();
     assert_eq!((&*call.end().gist, tab.events("*")), ("closed", Vec::new()));
 }
+
+#[test]
+fn durations_count_from_the_call_and_from_its_attempt() {
+    let (world, tab) = with_policy(json!({ "retry": { "jitter": 0 } }));
+    world.server.script("/a", [status(503), ok().after(30.0)]);
+    world.wait(SECOND);
+    tab.fetch("/a");
+    assert_eq!(tab.heard("attempt", "duration"), [10.0, 30.0]);
+    assert_eq!(tab.heard("call", "duration"), [140.0]);
+}

@@ -118,3 +118,12 @@ fn a_fallback_url_gets_the_token_only_if_neither_the_call_nor_its_own_rule_opts_
         assert_eq!(world.server.headers("authorization").last().unwrap(), sent);
     }
 }
+
+#[test]
+fn a_fallback_url_gets_no_header_that_was_about_the_failed_request() {
+    let (world, tab) = with_policy(json!({ "retry": false }));
+    world.server.script("/a", [status(503)]);
+    let write = ask("POST /a").header("if-match", "1").header("idempotency-key", "k").header("accept", "*/*");
+    tab.fetch(write.policy(json!({ "idempotencyKey": true, "fallback": { "url": "/spare" } })));
+    assert_eq!(world.server.log()[1].headers, [("accept".to_owned(), "*/*".to_owned())]);
+}

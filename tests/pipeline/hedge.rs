@@ -75,3 +75,29 @@ fn the_delay_counts_from_when_the_request_left_the_queue() {
     assert_eq!(tab.fetch(limit(2, true)), "200");
     assert_eq!(world.server.times(), [0.0, 0.0, 300.0, 400.0]);
 }
+
+#[test]
+fn a_final_refusal_wins_at_once_and_a_passing_or_server_error_does_not() {
+    for (code, gist, took) in [(404, "404", 110.0), (429, "200", 500.0), (500, "200", 500.0), (501, "200", 500.0)] {
+        let (_, tab) = hedged([ok().after(500.0), status(code)]);
+        let answer = tab.fetch("/a");
+        assert_eq!((&*answer.gist, answer.took), (gist, took));
+        assert_eq!(tab.metrics("/a")["hedges"], 1.0);
+    }
+}
+
+#[test]
+fn when_both_fail_the_first_requests_result_stands() {
+    for hedge_takes in [10.0, 500.0] {
+        assert_eq!(hedged([status(503).after(200.0), status(502).after(hedge_takes)]).1.fetch("/a"), "503");
+    }
+}
+
+#[test]
+fn a_hedge_needs_a_free_turn_under_the_rate_limit() {
+    for calls in [1, 2] {
+        let (_, tab) = hedged([ok().after(500.0)]);
+        tab.fetch(ask("/a").policy(json!({ "rateLimit": { "calls": calls, "per": "1s" } })));
+        assert_eq!(tab.events("hedge").len(), calls - 1);
+    }
+}

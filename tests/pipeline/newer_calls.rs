@@ -68,3 +68,13 @@ fn writes_that_wait_behind_an_older_one_count_towards_the_queue() {
     assert_eq!(tab.metrics("/doc")["queued"], 2);
     assert_eq!(gists(&calls), ["200", "200", "200", "bulkhead-full"]);
 }
+
+#[test]
+fn a_newer_write_ends_the_retries_however_its_url_is_encoded() {
+    let (world, tab) = open(json!({}));
+    world.server.script("/u/a@b", [status(503)]);
+    let older = tab.start("PUT /u/a@b");
+    world.wait(20.0);
+    tab.fetch("PUT /u/a%40b");
+    assert_eq!(older.end().attempts, 1);
+}

@@ -153,3 +153,28 @@ fn a_pause_that_several_answers_ask_for_at_once_is_reported_once() {
     gists(&tab.start_many(3, "/a"));
     assert_eq!(tab.heard("pause", "duration"), [MINUTE]);
 }
+
+#[test]
+fn the_longest_pause_reaches_another_tab_and_is_not_cut_short_there() {
+    let (world, tab) = with_policy(json!({ "retry": false }));
+    let other = world.tab(json!({}));
+    world.server.script("/a", [too_many("300").after(10.7)]);
+    tab.fetch("/a");
+    world.wait(1.5);
+    let [own, heard] = [tab, other].map(|tab| tab.metrics("/a")["pausedFor"].as_f64().unwrap());
+    assert!((own..own + 2.0).contains(&heard), "{heard} for {own}");
+}
+
+#[test]
+fn an_allowance_that_a_cache_has_held_for_a_while_pauses_for_the_rest() {
+    assert_eq!(pause_after(200, &[("ratelimit-remaining", "0"), ("ratelimit-reset", "7"), ("age", "3")]), Some(4000.0));
+}
+
+#[test]
+fn a_late_call_that_cannot_outlast_a_pause_is_refused_at_once() {
+    let (world, tab) = with_policy(json!({ "retry": false }));
+    world.wait(HOUR);
+    world.server.script("/a", [too_many("40")]);
+    let refused = tab.fetch_many(2, "/a").pop().unwrap();
+    assert_eq!((&*refused.gist, refused.took), ("rate-limited", 0.0));
+}

@@ -50,3 +50,14 @@ fn a_limit_holds_while_another_rule_with_a_shorter_span_shares_its_dependency() 
     tab.fetch("/ping");
     assert!(tab.fetch("/report").at > 10.0 * SECOND);
 }
+
+#[test]
+fn a_turn_is_foreseen_from_the_request_whose_place_it_would_take() {
+    let (world, tab) = with_policy(json!({ "rateLimit": { "calls": 2, "per": "1s" } }));
+    tab.fetch("/a");
+    world.wait(590.0);
+    tab.fetch("/a");
+    tab.start("/a");
+    let refused = tab.fetch(ask("/a").policy(json!({ "timeout": { "total": 500 } })));
+    assert_eq!((&*refused.gist, refused.took, refused.retry_after), ("rate-limited", 0.0, Some(990.0)));
+}

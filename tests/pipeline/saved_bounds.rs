@@ -79,3 +79,23 @@ fn hung_storage_leaves_a_short_call_the_time_for_its_request() {
     world.storage.fault.set(Some(Hung));
     assert_eq!(tab.fetch(ask("/a").policy(json!({ "timeout": { "total": 200 } }))), "200");
 }
+
+#[test]
+fn a_copy_that_is_replaced_or_dropped_gives_its_room_back() {
+    let (world, tab) = open(options(json!({ "storage": "localstorage" })));
+    world.server.handle(|_| ok().size(600e3));
+    for line in ["/a", "/b", "/b", "/b", "/c", "PUT /c", "/d"] {
+        tab.fetch(line);
+        world.wait(5.0);
+    }
+    assert_eq!(stored(&world), ["/a", "/b", "/d"]);
+}
+
+#[test]
+fn a_copy_counts_as_its_body_its_headers_and_its_url() {
+    let (world, tab) = open(options(json!({})));
+    world.server.script("/a", [ok().size(1000.0).header("etag", "abc")]);
+    tab.fetch("/a");
+    world.finish();
+    assert_eq!(world.storage.labels()[0].size, (1000 + "etagabc".len() + "https://shop.example/a".len()) as f64);
+}

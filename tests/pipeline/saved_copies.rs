@@ -184,3 +184,63 @@ fn after_a_write_of_unknown_outcome_a_copy_still_serves_but_is_no_longer_fresh()
     let seen: Vec<_> = reads.iter().map(|read| (&*read.gist, read.attempts)).collect();
     assert_eq!(seen, [("200 cache", 0), ("200 cache", 1), ("200", 1), ("200 cache", 0)]);
 }
+
+#[test]
+fn of_two_requests_in_one_millisecond_the_later_is_the_newer() {
+    let (world, tab) = saved(json!({}), [ok().after(10.0), ok().after(50.0), status(503)]);
+    gists(&tab.start_many(2, "/a"));
+    world.finish();
+    assert_eq!(tab.fetch("/a").data, 3);
+}
+
+#[test]
+fn a_copy_that_another_tab_saves_replaces_the_one_in_memory() {
+    let (world, tab) = saved(json!({}), [ok(), status(503)]);
+    world.tab(options(json!({}))).fetch("/a");
+    world.finish();
+    assert_eq!(tab.fetch("/a").data, 2);
+}
+
+#[test]
+fn a_redirected_answer_replaces_a_direct_one_only_once_that_has_expired() {
+    for (age, data) in [(HOUR, 1), (2.0 * DAY, 2)] {
+        let (world, tab) = saved(json!({}), [ok().redirected(), status(503)]);
+        world.wait(age);
+        tab.fetch("/a");
+        world.finish();
+        assert_eq!(tab.fetch("/a").data, data);
+    }
+}
+
+#[test]
+fn a_status_gets_the_copy_if_it_is_a_passing_one_or_the_app_retries_it() {
+    for code in [503, 418] {
+        let (_, tab) = saved(json!({}), [status(code)]);
+        assert_eq!(tab.fetch(ask("/a").policy(json!({ "retry": { "attempts": 1, "statuses": [418] } }))), "200 cache");
+    }
+}
+
+#[test]
+fn one_hang_does_not_make_the_next_call_take_the_copy_at_once() {
+    let (_, tab) = saved(json!({}), [hang(), ok()]);
+    tab.fetch(ask("/a").policy(json!({ "timeout": { "total": 100 } })));
+    assert_eq!(tab.fetch("/a"), "200");
+}
+
+#[test]
+fn a_read_with_a_stream_for_a_body_has_no_copy() {
+    let (_, tab) = open(options(json!({})));
+    tab.fetch(ask("POST /a").upload(Upload::Stream).policy(json!({ "read": true })));
+    assert_eq!(tab.heard("storage", "reason"), ["no-key"]);
+}
+
+#[test]
+fn the_key_is_the_one_that_format_1_stored_its_copies_under() {
+    let (world, tab) = open(json!({ "user": "fn:user", "headers": { "x-app": "1" } }));
+    tab.sign_in("ann");
+    let read = ask("POST /menu?day=1").body("query").header("accept-language", "fr").header("x-b3-spanid", "1");
+    tab.fetch(read.policy(json!({ "read": true, "stale": { "scope": "user" } })));
+    world.finish();
+    let label = &world.storage.labels()[0];
+    assert_eq!([&label.key, &label.user], ["cb125dce465b29ce5565389078192a94dd0b30e3b55600df63abb4138c018c0c", "6af0b4c4470e1bd84a2e9a25a77f32d9"]);
+}

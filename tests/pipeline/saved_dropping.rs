@@ -77,3 +77,76 @@ fn a_page_back_from_the_cache_does_not_serve_what_was_dropped_meanwhile() {
     });
     assert_eq!(tab.fetch("/a"), "503");
 }
+
+#[test]
+fn a_write_drops_the_copies_of_its_url_however_that_is_encoded() {
+    let (_, tab) = open(options(json!({ "freshFor": "1h" })));
+    assert_eq!(
+        ["/u/a@b", "/u/a@b", "PUT /u/a%40b", "/u/a@b"].map(|line| tab.fetch(line)),
+        ["200", "200 cache", "200", "200"]
+    );
+}
+
+#[test]
+fn a_copy_saved_after_a_drop_is_served_from_storage() {
+    let (world, tab) = saved(json!({}), [ok(), status(503)]);
+    tab.invalidate(None);
+    world.finish();
+    world.tab(options(json!({}))).fetch("/a");
+    world.finish();
+    assert_eq!(tab.fetch("/a"), "200 cache");
+}
+
+#[test]
+fn the_next_visit_finishes_a_drop_that_failed_or_was_cut_short() {
+    let drops: [fn(&Tab); 3] = [
+        |tab| tab.invalidate(Some("/a")),
+        |tab| drop(tab.fetch("PUT /a/")),
+        |tab| {
+            (0..30).for_each(|index| tab.invalidate(Some(&if index == 0 { "/a".into() } else { format!("/{index}") })));
+            tab.kill();
+        },
+    ];
+    for drop_it in drops {
+        let (world, tab) = saved(json!({}), [status(503)]);
+        world.storage.fault.set(Some(StorageFault::Unavailable));
+        drop_it(&tab);
+        world.finish();
+        world.storage.fault.set(None);
+        assert!((1..=20).contains(&world.channel.notes_left()));
+        assert_eq!(world.tab(options(json!({}))).fetch("/a"), "503");
+        world.finish();
+        assert_eq!((world.storage.labels().len(), world.channel.notes_left()), (0, 0));
+    }
+}
+
+#[test]
+fn a_drop_that_is_due_takes_no_other_copy_with_it() {
+    let (world, tab) = saved(json!({}), [status(503)]);
+    for _ in 0..30 {
+        tab.invalidate(Some("/other"));
+    }
+    tab.kill();
+    assert_eq!(world.tab(options(json!({}))).fetch("/a"), "200 cache");
+}
+
+#[test]
+fn a_tab_that_hears_of_a_drop_misses_the_copy_while_storage_still_has_it() {
+    let (world, tab) = saved(json!({}), [status(503)]);
+    let other = world.tab(options(json!({})));
+    world.storage.latency.set(300.0);
+    tab.invalidate(Some("/a"));
+    assert_eq!(other.fetch("/a"), "503");
+}
+
+#[test]
+fn no_number_of_unknown_writes_makes_a_doubted_copy_fresh_again() {
+    for (others, unrelated) in [(99, "200 cache"), (100, "200")] {
+        let (world, tab) = saved(json!({ "freshFor": "1h" }), [status(504), ok()]);
+        tab.fetch("/b");
+        world.server.script("/other", [status(504)]);
+        tab.fetch("POST /a");
+        tab.fetch_many(others, "POST /other");
+        assert_eq!([tab.fetch("/a"), tab.fetch("/b")], ["200", unrelated]);
+    }
+}

@@ -60,3 +60,26 @@ fn the_review_is_told_of_each_kind_of_call_once_and_of_50_at_most() {
     (0..60).for_each(|index| drop(tab.fetch(format!("/page-{index}"))));
     assert_eq!(tab.client.sightings().lines().count(), 50);
 }
+
+#[test]
+fn a_dependency_that_holds_calls_back_is_the_last_to_be_evicted() {
+    let (world, tab) = with_policy(json!({ "retry": false }));
+    world.server.script("/paused", [status(429).header("retry-after", "200")]);
+    world.server.script("/down", [status(500)]);
+    let limited = |line, per| ask(line).policy(json!({ "rateLimit": { "calls": 1, "per": per } }));
+    let down = ask("/down").policy(json!({ "breaker": { "failures": 1, "coolDown": "5m", "maxCoolDown": "5m" } }));
+    let held = [ask("/paused"), limited("/limited", "1h"), down];
+    gists(&held.clone().map(|ask| tab.start(ask)));
+    tab.fetch(limited("/free", "5ms"));
+    (0..2000).for_each(|index| drop(tab.fetch(format!("/page-{index}"))));
+    assert_eq!(held.map(|ask| tab.fetch(ask)), ["rate-limited", "rate-limited", "circuit-open"]);
+    assert!(tab.metrics("/free").is_null());
+}
+
+#[test]
+fn a_call_that_waits_for_the_rate_limit_counts_as_queued() {
+    let (world, tab) = with_policy(json!({ "rateLimit": { "calls": 1, "per": "1s" } }));
+    tab.start_many(4, "/a");
+    world.wait(100.0);
+    assert_eq!(tab.metrics("/a")["queued"], 3);
+}

@@ -123,3 +123,28 @@ fn an_answer_that_is_next_in_line_when_a_blocked_page_wakes_is_not_a_timeout() {
         assert_eq!(call.end(), gist);
     }
 }
+
+#[test]
+fn an_upload_earns_a_second_for_each_50_kb() {
+    let (world, tab) = open(json!({}));
+    world.server.script("/a", [hang()]);
+    assert_eq!(tab.fetch(ask("POST /a").upload(Upload::Bytes(500e3))).took, 40.0 * SECOND);
+}
+
+#[test]
+fn the_time_that_a_call_waited_for_the_core_counts() {
+    let (world, tab) = open(json!({}));
+    world.server.script("/a", [hang()]);
+    assert_eq!(tab.fetch(Ask { earlier: Some((4.0 * SECOND, None)), ..ask("POST /a") }).took, 26.0 * SECOND);
+}
+
+#[test]
+fn a_read_after_a_hang_goes_round_the_http_cache_which_would_queue_it_behind_that() {
+    let (world, tab) = open(json!({}));
+    world.server.script("/a", [hang(), ok()]);
+    tab.fetch_many(2, "/a");
+    assert_eq!(
+        world.server.log().iter().map(|request| request.bypasses_cache).collect::<Vec<_>>(),
+        [false, true, false]
+    );
+}

@@ -97,3 +97,27 @@ fn a_write_that_never_left_says_so() {
     assert!(calls[0].end().message.contains("It may have taken effect"));
     assert_eq!(world.server.count(), 1);
 }
+
+#[test]
+fn a_blank_key_in_the_calls_headers_is_no_key() {
+    for blank in ["", "undefined", "null"] {
+        let (world, tab) = with_policy(json!({ "idempotencyKey": true }));
+        let key = tab.fetch(ask("POST /a").header("idempotency-key", blank)).key.unwrap();
+        assert_eq!((key.len(), world.server.headers("idempotency-key")), (36, vec![key]));
+    }
+}
+
+#[test]
+fn a_redirect_to_a_page_which_may_be_a_sign_in_form_is_no_proof_of_a_write() {
+    let cases = [
+        (ok().redirected(), "Text/HTML; charset=utf-8", "unknown"),
+        (ok().redirected(), "application/json", "accepted"),
+        (ok(), "text/html", "accepted"),
+    ];
+    for (step, kind, outcome) in cases {
+        let (world, tab) = open(json!({}));
+        world.server.script("/a", [step.header("content-type", kind)]);
+        let answer = tab.fetch(ask("PUT /a").json());
+        assert_eq!((answer.outcome, answer.attempts), (outcome, 1));
+    }
+}

@@ -37,14 +37,19 @@ pub fn check(run: &Run) {
     for (number, events) in events.iter().enumerate() {
         each_call_is_reported_once(run, number, events);
     }
-    for (route, limits) in ROUTES.iter().zip(&run.limits) {
-        let (url, mut probes) = (resolve(route).unwrap(), Vec::new());
+    let urls = ROUTES.map(|route| resolve(route).unwrap());
+    let dependency_of = |href: &str| {
+        let (url, limits) = urls.iter().zip(&run.limits).find(|(url, _)| url.href() == href)?;
+        Some(limits.dependency.unwrap_or(url.href()))
+    };
+    for (url, limits) in urls.iter().zip(&run.limits) {
+        let (dependency, mut probes) = (dependency_of(url.href()), Vec::new());
         for (number, events) in events.iter().enumerate() {
-            let sent = only(&|request| request.tab == number && request.url.href() == url.href());
-            let events: Vec<_> = events.iter().filter(|event| event["dependency"] == url.href()).collect();
-            limits_are_kept(limits, &sent);
+            let sent = only(&|request| request.tab == number && dependency_of(request.url.href()) == dependency);
+            let events: Vec<_> = events.iter().filter(|event| event["dependency"].as_str() == dependency).collect();
+            limits_are_kept(limits, run.world.is_http1.get(), &sent);
             pauses_are_kept(&events, &sent);
-            writes_leave_in_order(run, &sent);
+            writes_leave_in_order(run, &only(&|request| request.tab == number && request.url.href() == url.href()));
             if limits.has_breaker {
                 probes.extend(probes_among(&events, &sent));
             }
@@ -154,9 +159,9 @@ fn in_flight_at(request: &Received, all: &Requests) -> usize {
     all.iter().filter(|other| (other.tick..other.ended.get().unwrap().1).contains(&request.tick)).count()
 }
 
-fn limits_are_kept(limits: &Limits, sent: &Requests) {
+fn limits_are_kept(limits: &Limits, is_http1: bool, sent: &Requests) {
     for request in sent {
-        let limit = limits.in_flight.unwrap_or(100);
+        let limit = limits.in_flight.unwrap_or(if is_http1 { 5 } else { 100 });
         assert!(in_flight_at(request, sent) <= limit, "request {} exceeds the bulkhead", request.number);
     }
     if let Some((calls, per)) = limits.rate {

@@ -3,7 +3,7 @@
 use crate::{prelude::*, seeds::pick};
 use fastrand::Rng;
 
-/// The last is on an origin that must never see the token. Each is a dependency of its own.
+/// The last is on an origin that must never see the token.
 pub const ROUTES: [&str; 6] = ["/a", "/b", "/c", "/d", "/e", "https://other.example/f"];
 
 /// The part of a route's policy that stays through every reconfiguration, so that each request can be held to it.
@@ -12,14 +12,27 @@ pub struct Limits {
     pub in_flight: Option<usize>,
     pub rate: Option<(usize, f64)>,
     pub has_breaker: bool,
+    /// Without one, the route is a dependency of its own.
+    pub dependency: Option<&'static str>,
 }
 
 impl Limits {
-    pub fn random(rng: &mut Rng) -> Self {
+    /// For each route in use. In some runs the first two share a dependency.
+    pub fn of_routes(rng: &mut Rng) -> Vec<Self> {
+        let mut all: Vec<_> = (0..pick(rng, &[1, 1, 2, 2, ROUTES.len()])).map(|_| Self::random(rng)).collect();
+        if all.len() > 1 && rng.bool() {
+            all[0].dependency = Some("api");
+            all[1] = all[0];
+        }
+        all
+    }
+
+    fn random(rng: &mut Rng) -> Self {
         Self {
             in_flight: pick(rng, &[None, Some(1), Some(2), Some(3)]),
             rate: pick(rng, &[None, None, None, Some((1, 300.0)), Some((3, 2000.0))]),
             has_breaker: rng.u8(..5) > 0,
+            dependency: None,
         }
     }
 }
@@ -76,6 +89,9 @@ fn policy(rng: &mut Rng, limits: &Limits) -> Json {
         }),
     );
     policy["breaker"] = if limits.has_breaker { breaker } else { json!(false) };
+    if let Some(name) = limits.dependency {
+        policy["dependency"] = json!(name);
+    }
     policy["bulkhead"] = some_of(rng, json!({ "queue": [0, 2] }));
     if let Some(limit) = limits.in_flight {
         policy["bulkhead"]["limit"] = json!(limit);

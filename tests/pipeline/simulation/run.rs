@@ -56,7 +56,7 @@ impl Run {
         let mut rng = Rng::with_seed(seed);
         let mut run = Self {
             world: World::new(Rc::default(), rng.u64(..)),
-            limits: (0..pick(&mut rng, &[1, 1, 2, ROUTES.len()])).map(|_| Limits::random(&mut rng)).collect(),
+            limits: Limits::of_routes(&mut rng),
             tabs: Vec::new(),
             calls: Vec::new(),
             naps: Vec::new(),
@@ -94,7 +94,7 @@ impl Run {
         self.world.is_offline.set(false);
         self.world.channel.loss.set(1.0);
         for visitor in self.tabs.iter().filter(|visitor| visitor.is_open() && visitor.is_isolating) {
-            visitor.tab.client.reset("/a");
+            visitor.tab.client.reset(self.first_dependency());
         }
         self.world.wait(10.0 * MINUTE);
         let alone = json!({ "bulkhead": { "limit": 1, "queue": 0 }, "stale": false, "hedge": false });
@@ -105,6 +105,8 @@ impl Run {
             for route in &ROUTES[..self.limits.len()] {
                 let answer = tab.fetch(ask(route).policy(alone.clone()));
                 assert_eq!((&*answer.gist, answer.took.round()), ("200", 10.0), "{route} has not recovered");
+                // The next route may share this one's rate limit.
+                self.world.wait(2.0 * SECOND);
             }
         }
         self.tabs.iter().for_each(|visitor| visitor.tab.client.close());
@@ -119,6 +121,10 @@ impl Run {
     pub fn owner<'a>(&self, call: &'a Made, tick: u64) -> Option<&'a str> {
         let signed_in = self.sign_ins.iter().rfind(|(tab, at, _)| *tab == call.tab && *at < tick);
         call.user.as_deref().or(signed_in.filter(|_| call.handle.ask.method == "GET").and_then(|(_, _, user)| *user))
+    }
+
+    fn first_dependency(&self) -> &'static str {
+        self.limits[0].dependency.unwrap_or(ROUTES[0])
     }
 
     fn step(&mut self) {
@@ -163,6 +169,7 @@ impl Run {
     }
 
     fn act_as_the_app(&mut self, number: usize) -> String {
+        let first_dependency = self.first_dependency();
         let (rng, visitor) = (&mut self.rng, &mut self.tabs[number]);
         match rng.u8(..18) {
             0..7 if !self.calls.is_empty() => {
@@ -193,12 +200,12 @@ impl Run {
                 "forgets a user"
             }
             16 if rng.bool() => {
-                visitor.tab.client.isolate("/a");
+                visitor.tab.client.isolate(first_dependency);
                 visitor.is_isolating = true;
                 "isolates a breaker"
             }
             16 => {
-                visitor.tab.client.reset("/a");
+                visitor.tab.client.reset(first_dependency);
                 "resets a breaker"
             }
             _ => {
