@@ -41,6 +41,14 @@ scenario(
 
 const BREAKAGES = {
   'IndexedDB is missing': ['indexeddb', () => Object.defineProperty(globalThis, 'indexedDB', { value: undefined })],
+  'IndexedDB is denied': [
+    'indexeddb',
+    () => {
+      IDBFactory.prototype.open = () => {
+        throw new DOMException('Denied', 'SecurityError');
+      };
+    },
+  ],
   'IndexedDB never opens': [
     'indexeddb',
     // An open waits behind a deletion, which waits for a connection that is never closed.
@@ -51,6 +59,7 @@ const BREAKAGES = {
           indexedDB.deleteDatabase('resilient-fetch:default').onblocked = () => resolve();
         };
       }),
+    'hung',
   ],
   'the database is from a later version': [
     'indexeddb',
@@ -70,10 +79,10 @@ const BREAKAGES = {
   ],
 };
 
-for (const [breakage, [storage, cause]] of Object.entries(BREAKAGES)) {
+for (const [breakage, [storage, cause, reason = 'unavailable']] of Object.entries(BREAKAGES)) {
   scenario(`when ${breakage}, an event says so and memory stands in`, async (stage) => {
     await stage.tab.run(`async () => { await (${cause})(); }`);
-    await assertMemoryStandsIn(stage, storage);
+    assert.equal(await assertMemoryStandsIn(stage, storage), reason);
   });
 }
 

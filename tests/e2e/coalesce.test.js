@@ -46,6 +46,7 @@ scenario("an abort in mid-body ends only that caller's body", async ({ server, t
     return Promise.all(reads);
   });
   assert.deepEqual(endings, ['gone', body]);
+  assertRequests(server, '/list', 1);
 });
 
 scenario('each caller keeps its own deadline', async ({ server, tab }) => {
@@ -59,6 +60,7 @@ scenario('each caller keeps its own deadline', async ({ server, tab }) => {
   failsAs(await tab.run(() => calls[0].result), 'timeout');
   answer.release();
   has(await tab.run(() => calls[1].result), { status: 200 });
+  assertRequests(server, '/list', 1);
 });
 
 scenario('calls that differ in anything, and writes, are not shared', async ({ server, tab }) => {

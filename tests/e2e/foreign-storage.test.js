@@ -1,19 +1,6 @@
-// Saved copies, when the browser or a newer release in another tab has its way with their storage.
+// Saved copies, when a newer release in another tab shares their storage.
 import { assert, failsAs, has, scenario } from '../support/index.js';
 import { answerOnce, saving } from '../support/saved-copies.js';
-
-scenario('where IndexedDB is denied, an event says so and memory stands in', async (stage) => {
-  const { tab } = stage;
-  await tab.run(() => {
-    IDBFactory.prototype.open = () => {
-      throw new DOMException('Denied', 'SecurityError');
-    };
-  });
-  await tab.useClient(saving());
-  await answerOnce(stage, '/stats');
-  await tab.event('storage', { reason: 'unavailable' });
-  has(await tab.json('/stats'), { data: 'kept', source: 'cache' });
-});
 
 scenario('a running client lets a newer release upgrade the database, and carries on in memory', async (stage) => {
   const { tab } = stage;

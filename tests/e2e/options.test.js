@@ -1,5 +1,7 @@
 import { assert, assertRequests, has, scenario, sentHeader } from '../support/index.js';
 
+const rule = (key, pattern) => [{ endpoints: { [key]: {} } }, pattern];
+const total = (total) => [{ defaults: { timeout: { total } } }, /defaults\.timeout\.total must be .*'1\.5s'/];
 const BAD_CONFIGURATIONS = [
   [{ baseURL: '/api' }, /baseURL.*baseUrl/s],
   [{ defaults: { retries: 3 } }, /defaults\.retries.*retry/s],
@@ -20,6 +22,16 @@ const BAD_CONFIGURATIONS = [
   [{ endpoints: { 'GET /a/*/b': {} } }, /GET \/a\/\*\/b/],
   [{ user: 'ann' }, /user.*function/s],
   [{ auth: { token: 'secret' } }, /auth\.token.*function/s],
+  // These could mean something else, or would match nothing.
+  ...['/users/{id}', '/users/[id]/orders', '/users/<id>'].map((key) => rule(key, /users.*:name/)),
+  ...['GET,PUT /a', 'GET PUT /a', 'GET/a', 'GET\u00a0/a', 'shop.example/a'].map((key) => rule(key, /must be like/)),
+  ...['ALL /a', 'any /a', '* /a'].map((key) => rule(key, /must be like/)),
+  ...['/files/**', '/*.json'].map((key) => rule(key, /whole last segment/)),
+  ...['5000', '5 seconds', '5S', '1,5s', '1m30s', '', null].map(total),
+  [{ defaults: { retry: { attempts: '3' } } }, /retry\.attempts must be a whole number/],
+  [{ defaults: { hedge: 'true' } }, /defaults\.hedge must be/],
+  [{ defaults: { 'retry ': false } }, /defaults\.retry {2}is not an option/],
+  [{ baseUrl: 'localhost:3000' }, /baseUrl must be a URL/],
 ];
 
 scenario('createClient refuses a bad option with its path and what is accepted', async ({ tab }) => {
@@ -56,4 +68,19 @@ scenario('an option set to undefined is left at its default', async ({ server, t
   server.route('/down', { status: 503 });
   await tab.useClient(() => ({ baseUrl: undefined, defaults: { retry: { attempts: undefined, baseDelay: 1 } } }));
   has(await tab.run(() => settle(api('/down', { policy: { retry: undefined }, signal: null }))), { attempts: 3 });
+});
+
+scenario('options that are cyclic or nested without end are refused, and the client carries on', async ({ tab }) => {
+  const { messages, answer } = await tab.run(async () => {
+    const [loop, list] = [{}, []];
+    loop.retry = loop;
+    list.push(list);
+    const policies = [loop, { fallback: list }, { fallback: { json: loop } }];
+    const client = createClient({});
+    const messages = await Promise.all(policies.map((policy) => client('/api/ping', { policy }).catch(String)));
+    return { messages, answer: await client.json('/api/ping') };
+  });
+  const paths = messages.map((message) => message.match(/^TypeError: resilient-fetch: (\S+)/)?.[1]);
+  assert.deepEqual(paths, ['policy.retry.retry', 'policy.fallback[0]', 'policy.fallback.json']);
+  assert.equal(answer.status, 200);
 });

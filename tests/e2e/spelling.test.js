@@ -1,4 +1,4 @@
-// Configuration as people write it gives the result of the clean form, or a message that names the cause.
+// Configuration as people write it gives the result of the clean form.
 import { assert, scenario } from '../support/index.js';
 
 const KEYS = [
@@ -61,44 +61,4 @@ scenario('undefined counts as absent at every depth', async ({ server, tab }) =>
   }));
   assert.equal((await tab.json('/down')).data, 1);
   assert.equal(server.requests('/down')[0].headers['x-absent'], undefined);
-});
-
-const rule = (key, pattern) => [{ endpoints: { [key]: {} } }, pattern];
-const total = (total) => [{ defaults: { timeout: { total } } }, /defaults\.timeout\.total must be .*'1\.5s'/];
-const REFUSED = [
-  ...['/users/{id}', '/users/[id]/orders', '/users/<id>'].map((key) => rule(key, /users.*:name/)),
-  ...['GET,PUT /a', 'GET PUT /a', 'GET/a', 'GET\u00a0/a', 'shop.example/a'].map((key) => rule(key, /must be like/)),
-  ...['ALL /a', 'any /a', '* /a'].map((key) => rule(key, /must be like/)),
-  ...['/files/**', '/*.json'].map((key) => rule(key, /whole last segment/)),
-  ...['5000', '5 seconds', '5S', '1,5s', '1m30s', '', null].map(total),
-  [{ defaults: { retry: { attempts: '3' } } }, /retry\.attempts must be a whole number/],
-  [{ defaults: { hedge: 'true' } }, /defaults\.hedge must be/],
-  [{ defaults: { 'retry ': false } }, /defaults\.retry {2}is not an option/],
-  [{ baseUrl: 'localhost:3000' }, /baseUrl must be a URL/],
-];
-
-scenario('what could mean something else, or would match nothing, is refused', async ({ tab }) => {
-  const messages = await tab.run(
-    (configs) => Promise.all(configs.map((config) => Promise.try(createClient, config).then(() => 'accepted', String))),
-    REFUSED.map(([config]) => config),
-  );
-  const wrong = REFUSED.flatMap(([config, pattern], at) =>
-    pattern.test(messages[at]) ? [] : [[config, messages[at]]],
-  );
-  assert.deepEqual(wrong, []);
-});
-
-scenario('options that are cyclic or nested without end are refused, and the client carries on', async ({ tab }) => {
-  const { messages, answer } = await tab.run(async () => {
-    const [loop, list] = [{}, []];
-    loop.retry = loop;
-    list.push(list);
-    const policies = [loop, { fallback: list }, { fallback: { json: loop } }];
-    const client = createClient({});
-    const messages = await Promise.all(policies.map((policy) => client('/api/ping', { policy }).catch(String)));
-    return { messages, answer: await client.json('/api/ping') };
-  });
-  const paths = messages.map((message) => message.match(/^TypeError: resilient-fetch: (\S+)/)?.[1]);
-  assert.deepEqual(paths, ['policy.retry.retry', 'policy.fallback[0]', 'policy.fallback.json']);
-  assert.equal(answer.status, 200);
 });

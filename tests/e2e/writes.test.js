@@ -11,9 +11,9 @@ import {
   sentHeader,
   until,
 } from '../support/index.js';
+import { PAYMENTS } from '../support/outbox.js';
 
 const UUID = /^[0-9a-f]{8}-[0-9a-f]{4}-4[0-9a-f]{3}-[89ab][0-9a-f]{3}-[0-9a-f]{12}$/;
-const PAYMENTS = '/api/payments';
 const pay = { method: 'POST', json: { amount: 5 } };
 const keyed = { defaults: { ...QUICK, idempotencyKey: true } };
 

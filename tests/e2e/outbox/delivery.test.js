@@ -12,7 +12,14 @@ import {
   until,
 } from '../../support/index.js';
 import { setOffline } from '../../support/offline.js';
-import { charged, EAGER, KEYED, PATIENT, PAYMENTS, useOutbox } from '../../support/outbox.js';
+import { charged, KEYED, PATIENT, PAYMENTS, useOutbox } from '../../support/outbox.js';
+
+/** Moves the date on by more than the day that a key lives. */
+const outliveKeys = (tab) =>
+  tab.run(() => {
+    const { now } = Date;
+    Date.now = () => now() + 25 * 3_600_000;
+  });
 
 scenario('a write is delivered with its key, and its receipt gives the answer', async ({ server, tab }) => {
   const outbox = await useOutbox(tab);
@@ -133,10 +140,7 @@ scenario('an entry that may have arrived longer ago than its key lives becomes u
   const doubtful = await outbox.add(1);
   await outbox.add(2);
   await outbox.event('postponed');
-  await tab.run(() => {
-    const { now } = Date;
-    Date.now = () => now() + 25 * 3_600_000;
-  });
+  await outliveKeys(tab);
   await outbox.flush();
   failsAs(await outbox.delivered(doubtful), 'unknown', { entry: { state: 'unknown', problem: 'key-expired' } });
   assert.deepEqual(
@@ -196,7 +200,7 @@ scenario('a browser that only thinks it is offline still delivers', async ({ tab
   await tab.run(() => {
     Object.defineProperty(Navigator.prototype, 'onLine', { get: () => false });
   });
-  const outbox = await useOutbox(tab, { options: EAGER });
+  const outbox = await useOutbox(tab);
   has(await outbox.delivered(await outbox.add(1)), { status: 201 });
 });
 
@@ -226,10 +230,7 @@ scenario('a write that needs no key is still sent when a key would have expired'
   const outbox = await useOutbox(tab, { config: { defaults: { retry: false } }, options: PATIENT });
   const receipt = await outbox.add(1, { method: 'PUT' }, '/doc');
   await outbox.event('postponed');
-  await tab.run(() => {
-    const { now } = Date;
-    Date.now = () => now() + 25 * 3_600_000;
-  });
+  await outliveKeys(tab);
   await outbox.flush();
   has(await outbox.delivered(receipt), { status: 200 });
 });

@@ -35,13 +35,26 @@ scenario('add() resolves only after a strictly durable transaction has committed
   assert.deepEqual(seen, [['strict', true]]);
 });
 
-scenario('where IndexedDB is missing, add() says so and sends nothing', async ({ server, tab }) => {
-  await tab.run(() => void Object.defineProperty(globalThis, 'indexedDB', { value: undefined }));
-  const outbox = await useOutbox(tab);
-  failsAs(await outbox.add(1), 'storage-unavailable');
-  has(await outbox.event('storage'), { reason: 'unavailable' });
-  assert.deepEqual(server.requests(PAYMENTS), []);
-});
+const LOSSES = {
+  missing: () => void Object.defineProperty(globalThis, 'indexedDB', { value: undefined }),
+  denied: () => {
+    IDBFactory.prototype.open = () => {
+      throw new DOMException('Denied', 'SecurityError');
+    };
+  },
+};
+
+for (const [loss, cause] of Object.entries(LOSSES)) {
+  scenario(`where IndexedDB is ${loss}, add() says so and sends nothing, and the client works`, async (stage) => {
+    const { server, tab } = stage;
+    await tab.run(cause);
+    const outbox = await useOutbox(tab);
+    failsAs(await outbox.add(1), 'storage-unavailable');
+    has(await outbox.event('storage'), { reason: 'unavailable' });
+    has(await tab.json('/api/ping'), { status: 200 });
+    assert.deepEqual(server.requests(PAYMENTS), []);
+  });
+}
 
 scenario('a write that fails half way stores none of its entry', async ({ tab }) => {
   const outbox = await useOutbox(tab);
@@ -118,6 +131,30 @@ scenario('a newer release may upgrade the database; this one then rejects and to
   });
   failsAs(await outbox.add(2), 'storage-unavailable');
   assert.deepEqual(await stage.tab.run(() => inStores(({ queue }) => queue.getAllKeys())), ids);
+});
+
+scenario('while an upgrade is blocked, add() gives up after 10 s, and no entry is lost', async (stage) => {
+  const { server, tab } = stage;
+  const { outbox } = await queueUp(stage, [1]);
+  const blocked = await tab.run(async (path) => {
+    const event = (request, name) => new Promise((resolve) => request.addEventListener(name, resolve));
+    const { target } = await event(indexedDB.open(DATABASE), 'success');
+    const upgrade = indexedDB.open(DATABASE, 2);
+    await event(upgrade, 'blocked');
+    const { hurry } = await load('/page/skip-time.js');
+    const result = await hurry(() => keep(outbox.add(path, { method: 'POST', json: 2 })));
+    upgrade.onupgradeneeded = () => upgrade.transaction.abort();
+    upgrade.onerror = (error) => error.preventDefault();
+    target.result.close();
+    await event(upgrade, 'error');
+    return result;
+  }, PAYMENTS);
+  failsAs(blocked, 'storage-unavailable');
+  has(await outbox.event('storage'), { reason: 'hung' });
+  await outbox.add(3);
+  await outbox.flush();
+  await outbox.drained();
+  assert.deepEqual(charged(server), [1, 3]);
 });
 
 // The fixture is what release 0.1 wrote. Never change it: people's queued writes are in this form.

@@ -1,6 +1,7 @@
 import { assert, assertRequests, failsAs, has, scenario, sentHeader } from '../../support/index.js';
 import { charged, KEYED, PATIENT, PAYMENTS, useOutbox } from '../../support/outbox.js';
 import { signIn } from '../../support/saved-copies.js';
+import { needsNewToken } from '../../support/sign-in.js';
 
 const setToken = (tab, token) => tab.run((token) => void Object.assign(globalThis, { token }), token);
 
@@ -37,6 +38,23 @@ scenario('a 401 waits for a new sign-in, and no credential is ever stored', asyn
   await outbox.flush();
   await outbox.delivered(receipt);
   assert.deepEqual(sentHeader(server, PAYMENTS, 'x-api-key'), ['secret-key', 'secret-key']);
+});
+
+scenario('a write that is replayed after its token expired goes with a renewed one', async ({ server, tab }) => {
+  server.route(PAYMENTS, [{ status: 503 }, needsNewToken]);
+  const outbox = await useOutbox(tab, { options: PATIENT });
+  await tab.run((config) => {
+    let token = 'old';
+    const refresh = async () => {
+      token = 'new';
+    };
+    api.configure({ ...config, user: () => account, auth: { token: () => token, refresh } });
+  }, KEYED);
+  await outbox.add(1);
+  await outbox.event('postponed');
+  assert.deepEqual(await outbox.flush(), { pending: 0 });
+  assert.deepEqual(sentHeader(server, PAYMENTS, 'authorization'), ['Bearer old', 'Bearer old', 'Bearer new']);
+  assert.deepEqual(charged(server), [1]);
 });
 
 scenario(
