@@ -50,8 +50,8 @@ export class RunningEngine implements Engine {
     isJson: boolean,
     earlier?: Earlier,
   ): Promise<Result> {
-    const watch: ((call: number) => void) | undefined =
-      this.#callWatchers.size > 0 ? this.#tellWatchers.bind(this) : undefined;
+    const watch: ((call: number, replacedUrl?: string) => void) | undefined =
+      this.#callWatchers.size > 0 ? this.#tellWatchers.bind(this, init) : undefined;
     return this.#guard.promise((resolve: Settle<Result>, reject: Settle<unknown>): void =>
       this.core.call(input, init, isJson, resolve, reject, watch, earlier),
     );
@@ -86,7 +86,7 @@ export class RunningEngine implements Engine {
     this.core.close();
   }
 
-  #tellWatchers(call: number): void {
-    for (const watch of this.#callWatchers) watch(call);
+  #tellWatchers(init: RequestInit | undefined, call: number, replacedUrl?: string): void {
+    for (const watch of this.#callWatchers) watch(call, replacedUrl, init);
   }
 }

@@ -11,7 +11,7 @@ export interface Internals {
   /** Resolves when `core()` is there. After a failure, asking again tries again. */
   ready: () => Promise<CoreModule>;
   /** Each is given a new call's number while its caller is still on the stack, and before its first event. */
-  callWatchers: Set<(call: number) => void>;
+  callWatchers: Set<(call: number, replacedUrl: string | undefined, init: GuardedInit | undefined) => void>;
 }
 
 /** Registered, so that it works across two copies of the package. */

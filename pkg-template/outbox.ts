@@ -19,7 +19,8 @@ const load: Loader<OutboxModule> = /* @__PURE__ */ withFallback(
 /**
  * Makes an outbox: writes that survive being offline, reloads and crashes. It starts sending what is stored at once,
  * so make it when the app starts, in every tab.
- * @throws {TypeError} On a wrong option, or if the client has no `user` and `scope` is not `'public'`.
+ * @throws {TypeError} On a wrong option, if the client has no `user` and `scope` is not `'public'`, or if an open outbox
+ * has the same name and another `baseUrl`.
  * @example
  * const api = createClient({ user: () => account?.id, endpoints: { 'POST /notes': { idempotencyKey: true } } });
  * const outbox = createOutbox(api);

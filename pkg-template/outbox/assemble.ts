@@ -3,6 +3,7 @@ import type { OutboxCore } from '../generated/outbox.js';
 import type { Loader } from '../load.js';
 import type { Client, Schema } from '../types.js';
 import { copyArguments } from '../waiting/copy.js';
+import { askUser } from './asking-user.js';
 import { Engine, type OutboxModule } from './engine.js';
 import { OutboxError } from './error.js';
 import { createLink, type Link } from './link.js';
@@ -15,17 +16,28 @@ export function assemble(load: Loader<OutboxModule>, client: Client, options: Ou
   const link: Link = createLink(client, listeners.emit);
   const engine: Engine = new Engine(load, link, options);
 
-  /** The core takes the arguments and the user at once. Until it is there, that is done here. */
-  function store(input: RequestInfo | URL, init: OutboxInit | undefined): Promise<RawReceipt> {
-    if (engine.isRunning) return engine.ask((core: OutboxCore): Promise<RawReceipt> => core.add(input, init));
-    const { baseUrl, user }: ClientConfig = link.config();
-    const kept: [RequestInfo, OutboxInit] = copyArguments(input, init, baseUrl);
-    const author = (): unknown => (options.scope === 'public' ? undefined : user?.());
+  const stopWatching: () => void = link.watchOverwrites((url: string, isAccepted: Promise<boolean>): void => {
+    // The direct write is not the outbox's to fail.
+    askAsAuthor(async (core: OutboxCore): Promise<void> => core.giveWayTo(url, isAccepted)).catch((): void => {});
+  });
+
+  /** The core takes the user at once. Until it is there, that is done here. */
+  async function askAsAuthor<Result>(ask: (core: OutboxCore) => Promise<Result>): Promise<Result> {
+    if (engine.isRunning) return engine.ask(ask);
+    const { user }: ClientConfig = link.config();
+    const author = (): unknown => (options.scope === 'public' ? undefined : user && askUser(user));
     const before: unknown = author();
-    return engine.ask((core: OutboxCore): Promise<RawReceipt> => {
+    return engine.ask((core: OutboxCore): Promise<Result> => {
       if (author() !== before) throw new OutboxError('The user changed, so the write was not stored (user)', 'no-user');
-      return core.add(...kept);
+      return ask(core);
     });
+  }
+
+  function store(input: RequestInfo | URL, init: OutboxInit | undefined): Promise<RawReceipt> {
+    const kept: [RequestInfo | URL, OutboxInit | undefined] = engine.isRunning
+      ? [input, init]
+      : copyArguments(input, init, link.config().baseUrl);
+    return askAsAuthor((core: OutboxCore): Promise<RawReceipt> => core.add(...kept));
   }
 
   function receipt<Data>([id, key, answer]: RawReceipt, schema?: Schema<Data>): Receipt<Data> {
@@ -49,6 +61,7 @@ export function assemble(load: Loader<OutboxModule>, client: Client, options: Ou
     }),
     on: listeners.on,
     close(): void {
+      stopWatching();
       engine.close();
       listeners.clear();
     },

@@ -2,6 +2,7 @@ import type { Settle } from '../crash-guard.js';
 import type { ClientConfig, OutboxOptions } from '../generated/options.js';
 import type { link as glue, OutboxCore } from '../generated/outbox.js';
 import { isPending, type Loader, type Started } from '../load.js';
+import { refuseWithinUser } from './asking-user.js';
 import { OutboxError } from './error.js';
 import type { Link } from './link.js';
 
@@ -16,6 +17,8 @@ export class Engine {
   readonly #load: Loader<OutboxModule>;
   readonly #link: Link;
   readonly #options: OutboxOptions;
+  /** As it was at first, so that which entries are opened does not depend on how long loading takes. */
+  readonly #config: ClientConfig;
   readonly #waiters: Waiter[] = [];
   #running: Running | undefined;
   #isLoading: boolean = false;
@@ -26,6 +29,7 @@ export class Engine {
     this.#load = load;
     this.#link = link;
     this.#options = options;
+    this.#config = link.config();
     const module: OutboxModule | Promise<OutboxModule> = load();
     if (!isPending(module) && link.isReady()) this.#start(module);
     else this.#startLater();
@@ -38,6 +42,7 @@ export class Engine {
   /** The promise is also rejected if the core crashes. */
   ask<Result>(ask: (core: OutboxCore) => Promise<Result>): Promise<Result> {
     return new Promise((resolve: Settle<Promise<Result>>, reject: Settle<unknown>): void => {
+      refuseWithinUser();
       const proceed = ({ core, guard }: Running): void =>
         resolve(
           guard.promise((succeed: Settle<Result>, fail: Settle<unknown>): void => void ask(core).then(succeed, fail)),
@@ -61,8 +66,8 @@ export class Engine {
   }
 
   #start({ OutboxCore, guard }: OutboxModule): void {
-    const { name = 'default', user }: ClientConfig = this.#link.config();
-    this.#running = { core: new OutboxCore(this.#link, this.#options, name, user !== undefined), guard };
+    const { name, baseUrl, user }: ClientConfig = this.#config;
+    this.#running = { core: new OutboxCore(this.#link, this.#options, name, baseUrl, user !== undefined), guard };
     for (const { proceed } of this.#waiters.splice(0)) proceed(this.#running);
   }
 

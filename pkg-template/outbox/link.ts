@@ -1,7 +1,10 @@
+import type { Settle } from '../crash-guard.js';
+import type { CallEvent } from '../events.js';
 import type { Core } from '../generated/client.js';
 import type { ClientConfig } from '../generated/options.js';
 import { type GuardedInit, type Internals, internals, mayLeave } from '../internals.js';
 import type { Client } from '../types.js';
+import { askUser } from './asking-user.js';
 import { OutboxError } from './error.js';
 import type { OutboxEvent } from './types.js';
 
@@ -14,8 +17,20 @@ export interface Link {
   plan: (method: string, reference: string, policy: unknown) => unknown[];
   user: () => unknown[];
   send: (url: string, init: RequestInit, guard: (() => boolean) | undefined) => Promise<Response>;
+  /** Tells of each PUT or DELETE that the app makes directly. Gives the function that ends this. */
+  watchOverwrites: (tell: (url: string, isAccepted: Promise<boolean>) => void) => () => void;
   emit: (event: OutboxEvent) => void;
   error: (...details: ConstructorParameters<typeof OutboxError>) => OutboxError;
+}
+
+function isAccepted(client: Client, call: number): Promise<boolean> {
+  return new Promise((resolve: Settle<boolean>): void => {
+    const stop: () => void = client.on('call', (event: CallEvent): void => {
+      if (event.call !== call) return;
+      stop();
+      resolve(event.outcome === 'accepted');
+    });
+  });
 }
 
 /** This is the outbox's only way to the client and its core. */
@@ -28,9 +43,16 @@ export function createLink(client: Client, emit: Link['emit']): Link {
     isReady: (): boolean => inside.core() !== undefined,
     ready: inside.ready,
     plan: (method: string, reference: string, policy: unknown): unknown[] => core().plan(method, reference, policy),
-    user: (): unknown[] => core().user(),
+    user: (): unknown[] => askUser((): unknown[] => core().user()),
     send: (url: string, init: RequestInit, guard: (() => boolean) | undefined): Promise<Response> =>
       client(url, (guard ? { ...init, [mayLeave]: guard } : init) as GuardedInit),
+    watchOverwrites(tell: Parameters<Link['watchOverwrites']>[0]): () => void {
+      const watch = (call: number, url: string | undefined, init: GuardedInit | undefined): void => {
+        if (url && !init?.[mayLeave]) tell(url, isAccepted(client, call));
+      };
+      inside.callWatchers.add(watch);
+      return (): void => void inside.callWatchers.delete(watch);
+    },
     emit,
     error: (...details: ConstructorParameters<typeof OutboxError>): OutboxError => new OutboxError(...details),
   };

@@ -4,19 +4,22 @@ import type { JsonInit } from '../types.js';
 /**
  * - `pending`: it will be sent, or is being sent.
  * - `rejected`: the server refused it. It is kept, and not sent again unasked.
- * - `unknown`: it may have taken effect, and a repeat may no longer be safe. It is kept, and not sent again unasked.
+ * - `unknown`: sending it may no longer be safe, and `problem` says why. It is kept, and not sent again unasked.
  */
 export type EntryState = 'pending' | 'rejected' | 'unknown';
 
 /**
  * Why an entry is not delivered yet: the code of its last call's error, or one of these.
  * - `redirected`: the answer was a redirect, perhaps to a sign-in page.
- * - `interrupted`: the call was stopped, as by a change of user or a frozen tab.
- * - `key-expired`: it may have arrived longer ago than `keyLifetime`.
+ * - `html`: the answer was a 2xx web page, such as a sign-in form.
+ * - `superseded`: a newer PUT or DELETE to its URL was made directly, and accepted.
+ * - `interrupted`: the call was stopped, as by a change of user, a frozen tab or a direct write to its URL.
+ * - `key-expired`: it may have arrived longer ago than `keyLifetime`, or the clock was set back since.
  * - `invalid`: the client no longer accepts its arguments. `body` says why.
  * - `unreadable`: its record is damaged, or from a newer release. Its other fields may be blank.
  */
-export type EntryProblem = ErrorCode | 'redirected' | 'interrupted' | 'key-expired' | 'invalid' | 'unreadable';
+export type EntryProblem =
+  ErrorCode | 'redirected' | 'html' | 'superseded' | 'interrupted' | 'key-expired' | 'invalid' | 'unreadable';
 
 /** A stored write. */
 export interface OutboxEntry {
@@ -37,7 +40,7 @@ export interface OutboxEntry {
   /** After a failed call: when the next is due, in milliseconds since 1970. */
   nextAttemptAt: number | undefined;
   problem: EntryProblem | undefined;
-  /** Of the last response, when `problem` is `'http'`. */
+  /** Of the last response, when `problem` is `'http'` or `'html'`. */
   status: number | undefined;
   /** The first 64 KiB of that response, as text. */
   body: string | undefined;
@@ -60,7 +63,7 @@ export interface Delivery<Data = unknown> {
   body: string | undefined;
   /** The body as JSON, or the schema's output. It is `undefined` if the body is not JSON or fails the schema. */
   data: Data | undefined;
-  /** The schema's issues, if the data failed it. The write was delivered all the same. */
+  /** The schema's issues, or why it threw or took over 10 s. The write was delivered all the same. */
   issues?: readonly unknown[];
 }
 

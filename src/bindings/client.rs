@@ -57,8 +57,8 @@ impl Core {
         Ok(Self { client: Client::new(host, &wrap(config)).map_err(thrown)?, clock, face })
     }
 
-    /// `watch` is told the call's number before any event has it. A call made while this module was loading has
-    /// `earlier`: `[how long ago, what user() gave then]`.
+    /// `watch` is told the call's number before any event has it, and the URL that it replaces. A call made while this
+    /// module was loading has `earlier`: `[how long ago, what user() gave then]`.
     #[expect(clippy::too_many_arguments, reason = "an object would cost a call into JavaScript for each")]
     pub fn call(
         &self,
@@ -81,7 +81,7 @@ impl Core {
             call.backdate(earlier.get(0).as_f64().unwrap_or(0.0), user_id(&earlier.get(1)).unwrap_or(None));
         }
         if let Some(watch) = watch {
-            tell(&watch, &call.id.into());
+            drop(watch.call2(&JsValue::UNDEFINED, &call.id.into(), &call.replaced_url().into()));
         }
         let (face, signal, is_write) = (self.face.clone(), arguments.signal, !call.plan.is_read);
         let task = Box::pin(async move {

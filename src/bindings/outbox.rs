@@ -5,19 +5,20 @@ use crate::{
         BrowserPlatform,
         clock::BrowserClock,
         outbox::{BrowserPage, ClientCourier, IndexedDbStore, Link, request_of, take_draft},
-        promise::{deferred, ignore_rejection, tell},
+        promise::{deferred, ignore_rejection, settle, tell},
         value::{to_js, type_error, wrap},
     },
     host::{Clock, Platform, Task, outbox::OutboxHost},
     model::{
         options::Mistake,
         outbox::{OutboxError, View},
+        url::Url,
     },
-    outbox::{Outbox, Receipt, Settings},
+    outbox::{Name, Outbox, Receipt, Settings},
     policy::digest::hex,
 };
 use js_sys::{Array, Promise};
-use std::rc::Rc;
+use std::{cell::RefCell, rc::Rc};
 use wasm_bindgen::prelude::*;
 
 /// Every method takes `&self`, since the app's listeners may call back in.
@@ -27,6 +28,8 @@ pub struct OutboxCore {
     outbox: Rc<Outbox>,
     clock: Rc<BrowserClock>,
     link: Link,
+    /// Held while it is sending.
+    name: Rc<RefCell<Option<Rc<Name>>>>,
 }
 
 fn thrown(mistake: Mistake) -> JsValue {
@@ -40,27 +43,34 @@ fn id_of(value: &JsValue) -> Result<String, JsValue> {
 #[wasm_bindgen]
 impl OutboxCore {
     #[wasm_bindgen(constructor)]
-    pub fn new(link: Link, options: JsValue, client_name: &str, knows_user: bool) -> Result<OutboxCore, JsValue> {
+    pub fn new(
+        link: Link,
+        options: JsValue,
+        client_name: &JsValue,
+        base_url: &JsValue,
+        knows_user: bool,
+    ) -> Result<OutboxCore, JsValue> {
         let settings = Settings::read(&wrap(options), knows_user).map_err(thrown)?;
-        let name = ["resilient-fetch-outbox:", settings.name.as_deref().unwrap_or(client_name.trim_ascii())].concat();
+        let (platform, client_name) = (BrowserPlatform::default(), client_name.as_string());
+        let given = settings.name.as_deref().or(client_name.as_deref().map(str::trim_ascii));
+        let base = base_url.as_string().and_then(|text| platform.resolve(text.trim_ascii()));
+        let held = Name::take(given, base.as_ref(), platform.resolve("/").as_ref()).map_err(thrown)?;
+        let name = ["resilient-fetch-outbox:", &held.text].concat();
         // Its tasks belong to no one caller, so they can share a queue.
         let clock = BrowserClock::spawning_with(wasm_bindgen_futures::spawn_local);
         let host = OutboxHost {
             clock: clock.clone(),
             store: Box::new(IndexedDbStore::new(name.clone())),
             courier: Box::new(ClientCourier { link: link.clone(), clock: clock.clone() }),
-            page: Box::new(BrowserPage {
-                link: link.clone(),
-                channel_name: name,
-                platform: BrowserPlatform::default(),
-            }),
+            page: Box::new(BrowserPage { link: link.clone(), channel_name: name, platform }),
         };
         let outbox = Outbox::new(host, settings);
         // A server that renders the app has nothing to send, and a timer would keep it alive.
-        if IndexedDbStore::exists() {
+        let held = IndexedDbStore::exists().then_some(held);
+        if held.is_some() {
             outbox.start();
         }
-        Ok(Self { outbox, clock, link })
+        Ok(Self { outbox, clock, link, name: Rc::new(RefCell::new(held)) })
     }
 
     /// Resolves with `[id, idempotencyKey, answer]`, the last a promise.
@@ -97,7 +107,17 @@ impl OutboxCore {
         self.promise(async |core| Ok((core.outbox.flush().await? as u32).into()))
     }
 
+    /// For a PUT or DELETE that the app is making directly.
+    #[wasm_bindgen(js_name = giveWayTo)]
+    pub fn give_way_to(&self, url: String, is_accepted: &Promise) {
+        if self.name.borrow().is_some() {
+            let ending = settle(is_accepted);
+            self.outbox.give_way_to(Url::new(url), Box::pin(async { ending.await.is_ok_and(|own| own.is_truthy()) }));
+        }
+    }
+
     pub fn close(&self) {
+        self.name.take();
         self.outbox.close();
         self.clock.wind_down();
     }

@@ -4,6 +4,7 @@ use super::Settings;
 use crate::{
     host::outbox::{Draft, KeyTerms},
     model::{
+        http::is_blank,
         options::Mistake,
         outbox::StoredKey,
         url::Url,
@@ -34,6 +35,10 @@ pub fn admit(draft: &mut Draft, settings: &Settings, random: [u8; 16]) -> Result
         return Err(Mistake::new("cannot be 'no-cors' in the outbox, which must see the status").under("mode"));
     }
     let key_header = terms.key.as_ref().map(|key| key.header.to_ascii_lowercase());
+    // Every write with a key such as "undefined" would count as a repeat of the first.
+    write
+        .headers
+        .retain(|(name, value)| name != key_header.as_deref().unwrap_or("idempotency-key") || !is_blank(value));
     for (name, _) in write.headers.iter().filter(|(name, _)| Some(name) != key_header.as_ref()) {
         check_header(name, settings)?;
     }

@@ -55,7 +55,7 @@ impl Outbox {
             Ok(owner) => {
                 let headers: usize = draft.write.headers.iter().map(|(name, value)| name.len() + value.len()).sum();
                 let size = (draft.write.url.len() + headers) as f64;
-                let entry = Entry::new(ids::lane(&owner, &lane), lane, draft.write, size, self.host.clock.wall());
+                let entry = Entry::new(ids::lane(&owner, &lane), lane, draft.write, size, self.stamp());
                 self.arrivals.borrow_mut().push_back(Arrival { entry, body: draft.body, ticket: ticket.clone() });
                 if !self.is_storing.replace(true) {
                     self.spawn(Box::pin(self.clone().store_arrivals()));
@@ -78,7 +78,7 @@ impl Outbox {
                     Some(ready) => Some(ready),
                     None => continue,
                 },
-                None if group.is_empty() => return self.is_storing.set(false),
+                None if group.is_empty() => break,
                 None => None,
             };
             let fits = |ready: &Ready| group.len() < MOST_AT_ONCE && bytes + ready.entry.size <= MOST_BYTES_AT_ONCE;
@@ -89,6 +89,8 @@ impl Outbox {
             bytes += ready.as_ref().map_or(0.0, |ready| ready.entry.size);
             group.extend(ready);
         }
+        self.is_storing.set(false);
+        self.park_overwritten().await;
     }
 
     async fn store(self: &Rc<Self>, mut group: Vec<Ready>) {

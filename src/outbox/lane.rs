@@ -40,7 +40,7 @@ pub struct Lane {
     pub token: RefCell<Option<String>>,
     /// The token of a lease that its holder gave up without being able to say so in storage.
     pub abandoned: RefCell<Option<String>>,
-    /// The entries removed during this tab's turn, if it is having one.
+    /// During this tab's turn, the entries that were removed or superseded since its last claim.
     pub withdrawn: RefCell<Option<Vec<String>>>,
     /// Fires when it has done all that it can for now.
     pub rested: Signal,

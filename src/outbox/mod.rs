@@ -11,13 +11,16 @@ mod ids;
 mod intake;
 mod lane;
 mod manage;
+mod naming;
 mod news;
+mod overwrites;
 mod settings;
 mod storage;
 mod turn;
 mod verdict;
 mod watch;
 
+pub use naming::Name;
 pub use news::Receipt;
 pub use settings::Settings;
 
@@ -26,7 +29,12 @@ use crate::{
         Task,
         outbox::{OutboxHost, Tabs},
     },
-    model::{options::Scope, outbox::OutboxError, table::Table, time::Millis},
+    model::{
+        options::Scope,
+        outbox::OutboxError,
+        table::Table,
+        time::{EpochMillis, Millis},
+    },
     wait::{Gate, Signal},
 };
 use std::{
@@ -51,6 +59,8 @@ pub struct Outbox {
     last_sender: RefCell<Option<String>>,
     /// The sender has changed since storage was last searched for its lanes.
     has_new_sender: Cell<bool>,
+    overwrites: RefCell<Vec<Rc<overwrites::Overwrite>>>,
+    last_stamp: Cell<EpochMillis>,
     closed: Signal,
 }
 
@@ -69,6 +79,8 @@ impl Outbox {
             is_away: Cell::new(false),
             last_sender: RefCell::default(),
             has_new_sender: Cell::new(true),
+            overwrites: RefCell::default(),
+            last_stamp: Cell::new(0.0),
             closed: Signal::default(),
         });
         outbox.join_tabs();

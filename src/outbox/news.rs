@@ -99,7 +99,8 @@ impl Outbox {
         let lane = self.lanes.borrow().get(prefix).cloned();
         // A new entry is last in line, so it changes nothing for a lane that is waiting.
         if let Some(lane) = lane.filter(|_| *kind != ChangeKind::Added) {
-            if let (ChangeKind::Removed, Some(withdrawn)) = (kind, &mut *lane.withdrawn.borrow_mut()) {
+            let is_withdrawn = *kind == ChangeKind::Removed || entry.is_superseded();
+            if let Some(withdrawn) = lane.withdrawn.borrow_mut().as_mut().filter(|_| is_withdrawn) {
                 withdrawn.push(entry.id.clone());
             }
             lane.stirred.fire();

@@ -79,6 +79,12 @@ pub async fn first_of(transaction: &dyn Transaction, lane: &str, wanted: usize) 
     }
 }
 
+/// Every readable entry that is waiting to be sent.
+pub async fn pending(transaction: &dyn Transaction) -> Faulty<Vec<Entry>> {
+    let rows = transaction.scan(Shelf::Queue, "", &ids::end_of(""), u32::MAX).await?;
+    Ok(rows.iter().filter_map(|(key, record)| entry_at(key, record)).collect())
+}
+
 /// Every entry whose key has this prefix, pending or not, with a stand-in for each that cannot be read.
 pub async fn all_of(transaction: &dyn Transaction, prefix: &str) -> Faulty<Vec<Entry>> {
     let mut entries = Vec::new();

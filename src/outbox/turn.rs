@@ -10,7 +10,7 @@ use super::{
     verdict::{Sent, has_expired, key_in_use_since},
 };
 use crate::{
-    host::Lock,
+    host::{Lock, outbox::Report},
     model::{
         outbox::Lease,
         time::{EpochMillis, Millis, SECOND},
@@ -67,7 +67,6 @@ impl<'a> Turn<'a> {
         let lock = outbox.lock(&token, false).await;
         // Where there are no Web Locks, everyone gets every lock.
         let locked = lock.is_some() && outbox.lock(&token, false).await.is_none();
-        lane.withdrawn.replace(Some(Vec::new()));
         Self {
             outbox,
             lane,
@@ -85,6 +84,10 @@ impl<'a> Turn<'a> {
         let began = (clock.now(), clock.wall());
         let mut finished = std::mem::take(&mut self.finished);
         finished.extend(self.claims.drain(..).map(|claim| (claim, None)));
+        if matches!(next, Next::Claim { .. }) {
+            // Storage knows of these by now, and `retry` may have brought one back.
+            self.lane.withdrawn.replace(Some(Vec::new()));
+        }
         self.lease.beat = self.lease.beat.wrapping_add(1);
         let point = Checkpoint { lane: &self.lane.prefix, lease: &self.lease, standing, finished, next };
         match Box::pin(self.outbox.checkpoint(point)).await {
@@ -123,6 +126,10 @@ impl<'a> Turn<'a> {
 
     /// While the call runs, the lease is renewed. If it is lost, or the entry removed, the call is dropped.
     async fn send(&mut self, claim: &Claim, slice_end: Millis) -> Result<Sent, Stop> {
+        // Even a call that sends nothing would end the direct write's retries, as the newer of the two.
+        if self.outbox.must_give_way(&claim.entry) {
+            return Ok(Sent { report: Report::Interrupted, requests: 0, follows_doubt: claim.follows_doubt });
+        }
         let (host, requests) = (&self.outbox.host, Rc::new(Cell::new(0)));
         let mut call = host.courier.send(&claim.entry.write, claim.body.as_ref(), self.guard(claim, requests.clone()));
         let mut next_check = slice_end;
@@ -138,13 +145,14 @@ impl<'a> Turn<'a> {
     /// The client may queue, wait and retry, and the tab may freeze meanwhile. So each request is checked as it leaves.
     fn guard(&self, claim: &Claim, requests: Rc<Cell<u32>>) -> Rc<dyn Fn() -> bool> {
         let (outbox, lane, renewed_at) = (self.outbox.clone(), self.lane.clone(), Rc::downgrade(&self.renewed_at));
-        let (id, sent_at) = (claim.entry.id.clone(), key_in_use_since(&claim.entry));
+        let entry = claim.entry.clone();
         Rc::new(move || {
             let (now, wall) = (outbox.host.clock.now(), outbox.host.clock.wall());
             let is_fresh = |(at, at_wall): (Millis, EpochMillis)| now - at < TRUST && (wall - at_wall).abs() < TRUST;
             let may_leave = renewed_at.upgrade().is_some_and(|at| is_fresh(at.get()))
-                && !has_expired(sent_at, &outbox.settings, wall)
-                && !lane.is_withdrawn(&id)
+                && !has_expired(key_in_use_since(&entry), &outbox.settings, wall)
+                && !lane.is_withdrawn(&entry.id)
+                && !outbox.must_give_way(&entry)
                 && lane.is_sendable(&outbox);
             requests.set(requests.get() + u32::from(may_leave));
             may_leave

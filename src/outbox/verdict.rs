@@ -5,7 +5,7 @@ use crate::{
     host::outbox::Report,
     model::{
         failure::Outcome,
-        http::is_success,
+        http::{Headers, is_success},
         outbox::{Answer, Change, ChangeKind, Conflict, Entry, Problem, State, Wait},
         time::{EpochMillis, HOUR, MINUTE, Millis, SECOND},
     },
@@ -37,7 +37,8 @@ impl Sent {
     /// The page behind a redirect may be a sign-in form, so it counts only if the caller asked to follow redirects.
     pub fn delivery(&self, entry: &Entry) -> Option<&Answer> {
         let Report::Answered { answer, redirected, .. } = &self.report else { return None };
-        (is_success(answer.status) && (!redirected || follows_redirects(entry))).then_some(answer)
+        let is_from_endpoint = if *redirected { follows_redirects(entry) } else { !is_stray_page(answer, entry) };
+        (is_success(answer.status) && is_from_endpoint).then_some(answer)
     }
 
     fn leaves_doubt(&self) -> bool {
@@ -52,6 +53,16 @@ impl Sent {
 
 fn follows_redirects(entry: &Entry) -> bool {
     entry.write.option("redirect") == Some("follow")
+}
+
+/// A sign-in form or an app's shell. Many servers label an empty answer, `OK` or JSON as HTML, so the body counts too.
+fn is_stray_page(answer: &Answer, entry: &Entry) -> bool {
+    let names_html = |headers: &Headers, header: &str| {
+        headers.iter().any(|(name, value)| name == header && value.to_ascii_lowercase().contains("text/html"))
+    };
+    names_html(&answer.headers, "content-type")
+        && !names_html(&entry.write.headers, "accept")
+        && answer.body.as_ref().is_none_or(|body| body.trim_ascii_start().starts_with('<'))
 }
 
 /// `entry` is as it was stored for the call, with `sent_at` set.
@@ -73,7 +84,15 @@ pub fn judge(mut entry: Entry, sent: &Sent, settings: &Settings, wall: EpochMill
         Report::Answered { answer, redirected, .. }
             if answer.status < 400 || (*redirected && !follows_redirects(&entry)) =>
         {
-            (Problem::named("redirected"), later(settings.retry.max_delay))
+            let is_page = is_success(answer.status) && !redirected;
+            let problem = if is_page {
+                Problem { code: "html".to_owned(), ..problem_of(answer) }
+            } else {
+                Problem::named("redirected")
+            };
+            // A sign-in may cure it. If none does, an entry with no key must not hold its lane longer than one with a key.
+            let is_overdue = has_expired(entry.sent_at, settings, wall);
+            (problem, if is_overdue { Verdict::Park(State::Unknown) } else { later(settings.retry.max_delay) })
         }
         Report::Answered { answer, .. } => {
             let header = |name: &str| answer.header(name);
@@ -133,9 +152,10 @@ pub fn key_in_use_since(entry: &Entry) -> Option<EpochMillis> {
 }
 
 /// Whether the server may have forgotten the key by the time another request gets there.
+/// A time well in the future shows that the clock was set back, and then any time may have passed.
 pub fn has_expired(sent_at: Option<EpochMillis>, settings: &Settings, wall: EpochMillis) -> bool {
     let margin = (settings.key_lifetime / 10.0).min(10.0 * MINUTE);
-    sent_at.is_some_and(|sent_at| (wall - sent_at).abs() >= settings.key_lifetime - margin)
+    sent_at.is_some_and(|sent_at| !(-margin..settings.key_lifetime - margin).contains(&(wall - sent_at)))
 }
 
 /// How long an entry must still wait. Hurry ends a backoff, but not a wait that the server asked for.

@@ -30,6 +30,7 @@ impl Outbox {
         loop {
             self.owner();
             if !self.is_away.get() && (self.has_new_sender.get() || clock.now() >= next_sweep) {
+                self.park_overwritten().await;
                 // A fault has been announced, and the next sweep tries again.
                 if self.find_lanes(self.has_new_sender.take()).await.is_ok() {
                     let _ = self.look_for_awaited().await;

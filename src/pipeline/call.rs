@@ -142,6 +142,12 @@ impl Call {
         self.user = user;
     }
 
+    /// The URL of a write that leaves nothing of what was there.
+    pub fn replaced_url(&self) -> Option<&str> {
+        let replaces = ["PUT", "DELETE"].iter().any(|method| method.eq_ignore_ascii_case(&self.request.method));
+        (replaces && !self.plan.is_read).then(|| self.request.url.href())
+    }
+
     pub fn facts(&self) -> Facts<'_> {
         let ledger = self.progress.leader.get().map_or(self.ledger(), |leader| leader.ledger());
         Facts {

@@ -21,6 +21,8 @@ mod window;
 
 mod answers;
 mod broken_storage;
+mod direct_writes;
+mod giving_up;
 mod limits;
 mod takeover;
 mod turmoil;

@@ -14,7 +14,8 @@ use resilient_fetch::{
     model::{
         http::Body,
         outbox::{Answer, Entry, OutboxError, Write},
-        time::HOUR,
+        time::{HOUR, Millis},
+        url::Url,
     },
     outbox::{Outbox, Receipt, Settings},
 };
@@ -56,6 +57,16 @@ impl Tab {
             body: Box::pin(ready(Ok(Some(Body { bytes: value(body), size: body.len() as f64 })))),
         };
         self.outbox.add(draft).unwrap()
+    }
+
+    /// A PUT that the app makes through the client, and that takes this long.
+    pub fn write_directly(&self, path: &str, length: Millis, is_accepted: bool) {
+        let answer = self.device.timeline.sleep(length);
+        let ending = async move {
+            answer.await;
+            is_accepted
+        };
+        self.outbox.give_way_to(Url::new(format!("https://shop.example/{path}")), Box::pin(ending));
     }
 
     pub fn add(&self, body: &str) -> Result<Receipt, OutboxError> {

@@ -81,7 +81,7 @@ impl Run {
             self.open();
         }
         let at = device.rng.borrow_mut().usize(..self.tabs.len());
-        let (tab, action) = (&self.tabs[at], device.rng.borrow_mut().u32(..42));
+        let (tab, action) = (&self.tabs[at], device.rng.borrow_mut().u32(..43));
         let outbox = tab.outbox.clone();
         match action {
             0..12 => (0..device.pick(&[1, 1, 2, 9])).for_each(|_| self.add(at)),
@@ -117,6 +117,7 @@ impl Run {
                 tab.thaw();
                 tab.outbox.close();
             }
+            42 => tab.write_directly("doc", device.pick(&[0.0, 20.0, 5.0 * SECOND]), device.chance(0.5)),
             _ => {}
         }
     }

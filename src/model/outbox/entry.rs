@@ -18,6 +18,7 @@ pub struct Entry {
     pub format: u32,
     pub id: String,
     pub lane: String,
+    /// Its fraction orders the writes of one millisecond.
     pub added_at: EpochMillis,
     pub size: f64,
     pub write: Write,
@@ -138,6 +139,10 @@ impl Entry {
         })
     }
 
+    pub fn is_superseded(&self) -> bool {
+        self.state == State::Unknown && self.problem.as_ref().is_some_and(|own| own.code == Problem::SUPERSEDED)
+    }
+
     pub fn outcome(&self) -> Outcome {
         match self {
             Self { sent_at: Some(_), .. } => Outcome::Unknown,
@@ -189,6 +194,9 @@ impl Conflict {
 }
 
 impl Problem {
+    /// A newer direct write to its URL was accepted.
+    pub const SUPERSEDED: &str = "superseded";
+
     pub fn named(code: &str) -> Self {
         Self { code: code.to_owned(), status: None, body: None }
     }

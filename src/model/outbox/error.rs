@@ -64,6 +64,9 @@ impl OutboxError {
             Self::Parked(entry) if entry.state == State::Rejected => {
                 "The write was refused; it is kept until retry() or remove()"
             }
+            Self::Parked(entry) if entry.is_superseded() => {
+                "A newer write to its URL was accepted; it is kept until retry() or remove()"
+            }
             Self::Parked(_) => "The write may have taken effect; it is kept until retry() or remove()",
             Self::Removed(_) => "The entry was removed before it was known to be delivered",
             Self::Missed => "The entry left the outbox while this page was not listening; it may have been delivered",

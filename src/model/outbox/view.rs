@@ -32,7 +32,7 @@ impl<'a> View<'a> {
             lane: &entry.lane,
             method: &entry.write.method,
             url: &entry.write.url,
-            added_at: entry.added_at,
+            added_at: entry.added_at.floor(),
             size: entry.size,
             attempts: entry.attempts,
             outcome: entry.outcome().name(),

@@ -170,14 +170,15 @@ scenario('a lane that is stuck holds up no other', async ({ server, tab }) => {
   has(await outbox.list(), [{ lane: 'photos' }]);
 });
 
-scenario('a direct PUT that ends the retries of a queued one does not lose it', async ({ server, tab }) => {
+scenario('a direct PUT that ends the retries of a queued one leaves it parked', async ({ server, tab }) => {
   server.route('/doc', [{ status: 503 }, {}]);
   const config = { defaults: { latest: true, retry: { baseDelay: '9s', jitter: 0 } } };
   const outbox = await useOutbox(tab, { config });
   const receipt = await outbox.add('queued', { method: 'PUT' }, '/doc');
   await tab.event('retry');
   await tab.json('/doc', { method: 'PUT', json: 'direct' });
-  has(await outbox.delivered(receipt), { status: 200 });
+  has(await outbox.delivered(receipt), { rejected: { code: 'unknown', entry: { problem: 'superseded' } } });
+  has(await outbox.delivered(await outbox.retry(receipt.id)), { status: 200 });
   assert.deepEqual(sentHeader(server, '/doc', 'idempotency-key'), Array(3).fill(undefined));
 });
 

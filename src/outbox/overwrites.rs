@@ -1,0 +1,98 @@
+//! Keeps an entry from landing on top of a newer PUT or DELETE that the app made directly.
+
+use super::{Outbox, storage, verdict::park};
+use crate::{
+    host::{
+        Task,
+        outbox::{Access, Transaction},
+    },
+    model::{
+        outbox::{Entry, Problem, State},
+        time::EpochMillis,
+        url::Url,
+    },
+    wait::unless,
+};
+use std::{cell::Cell, rc::Rc};
+
+/// Accepted writes pile up only while storage fails.
+const MOST_REMEMBERED: usize = 1000;
+const STAMPS_PER_MILLISECOND: f64 = 1024.0;
+
+/// A direct write that is under way, or whose older entries have yet to be parked.
+pub struct Overwrite {
+    owner: String,
+    url: Url,
+    made_at: EpochMillis,
+    is_accepted: Cell<bool>,
+}
+
+impl Overwrite {
+    fn replaces(&self, entry: &Entry) -> bool {
+        let is_here = |url: Url| url.resource_key() == self.url.resource_key() && url.query() == self.url.query();
+        entry.added_at < self.made_at
+            && entry.id.starts_with(&self.owner)
+            && ["PUT", "PATCH", "DELETE"].iter().any(|method| method.eq_ignore_ascii_case(&entry.write.method))
+            && is_here(Url::new(entry.write.url.clone()))
+    }
+}
+
+impl Outbox {
+    /// The time, with a fraction that keeps the writes of one millisecond in order.
+    pub(super) fn stamp(&self) -> EpochMillis {
+        let (wall, last) = (self.host.clock.wall().floor(), self.last_stamp.get());
+        let next = [last + 1.0 / STAMPS_PER_MILLISECOND, last].into_iter().find(|next| next.floor() == wall);
+        self.last_stamp.set(next.unwrap_or(wall));
+        self.last_stamp.get()
+    }
+
+    /// For a direct write that is being made now. Older entries wait for its end, and are parked if it is accepted.
+    pub fn give_way_to(self: &Rc<Self>, url: Url, is_accepted: Task<'static, bool>) {
+        let Some(owner) = self.owner() else { return };
+        let write = Rc::new(Overwrite { owner, url, made_at: self.stamp(), is_accepted: Cell::new(false) });
+        self.overwrites.borrow_mut().push(write.clone());
+        let outbox = self.clone();
+        self.spawn(Box::pin(async move {
+            if unless(is_accepted, outbox.closed.fired()).await == Some(true) {
+                write.is_accepted.set(true);
+                outbox.park_overwritten().await;
+            } else {
+                outbox.forget_overwrites(&[write]);
+            }
+        }));
+    }
+
+    pub(super) fn must_give_way(&self, entry: &Entry) -> bool {
+        self.overwrites.borrow().iter().any(|write| write.replaces(entry))
+    }
+
+    /// If storage fails, the entries go on waiting, and the next sweep tries again.
+    pub(super) async fn park_overwritten(self: &Rc<Self>) {
+        let accepted: Vec<_> = self.overwrites.borrow().iter().filter(|own| own.is_accepted.get()).cloned().collect();
+        if accepted.is_empty() {
+            return;
+        }
+        let park_all = async |transaction: &dyn Transaction| {
+            // An entry that `add` has taken but not yet stored would be missed.
+            let is_complete = !self.is_storing.get();
+            let mut changes = Vec::new();
+            for entry in storage::pending(transaction).await? {
+                if accepted.iter().any(|write| write.replaces(&entry)) {
+                    let change =
+                        park(Entry { problem: Some(Problem::named(Problem::SUPERSEDED)), ..entry }, State::Unknown);
+                    storage::put(transaction, &change.entry);
+                    changes.push(change);
+                }
+            }
+            Ok((changes, is_complete))
+        };
+        let (changes, is_complete) = self.transact(Access::Durable, park_all).await.unwrap_or_default();
+        let done = if is_complete { accepted.len() } else { accepted.len().saturating_sub(MOST_REMEMBERED) };
+        self.forget_overwrites(accepted.get(..done).unwrap_or_default());
+        self.publish(changes);
+    }
+
+    fn forget_overwrites(&self, writes: &[Rc<Overwrite>]) {
+        self.overwrites.borrow_mut().retain(|own| !writes.iter().any(|write| Rc::ptr_eq(own, write)));
+    }
+}
