@@ -9,6 +9,7 @@ pub mod host;
 pub mod model;
 #[cfg(feature = "outbox")]
 pub mod outbox;
+#[cfg(feature = "client")]
 pub mod pipeline;
 pub mod policy;
 #[cfg(feature = "review")]

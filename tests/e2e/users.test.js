@@ -178,7 +178,7 @@ scenario('a user() that throws costs no request', async ({ tab }) => {
 
 scenario("an answer fetched under the next user's cookie is not kept as the first user's", async (stage) => {
   const { server, tab } = stage;
-  const other = await stage.newTab();
+  const other = await stage.openTab();
   server.route('/inbox', ({ headers }) => ({ json: `mail of ${headers.cookie}` }));
   for (const own of [tab, other]) {
     await useAccount(own, 'ann', perUser);
@@ -188,7 +188,7 @@ scenario("an answer fetched under the next user's cookie is not kept as the firs
     Reflect.set(document, 'cookie', 'user=bob');
     account = 'bob';
   });
-  await until(async () => (await tab.json('/inbox')).data === 'mail of user=bob');
+  has(await tab.json('/inbox'), { data: 'mail of user=bob' });
   await until(async () => {
     await tab.json('/inbox');
     return (await tab.events('storage')).some(({ reason }) => reason === 'user-changed');
@@ -198,7 +198,7 @@ scenario("an answer fetched under the next user's cookie is not kept as the firs
 
 scenario('a tab that loses the focus tells the others of its new user', async (stage) => {
   const { tab } = stage;
-  const other = await stage.newTab();
+  const other = await stage.openTab();
   for (const own of [tab, other]) {
     await useAccount(own, 'ann', {});
     await own.json('/api/ping');

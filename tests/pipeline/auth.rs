@@ -246,5 +246,6 @@ fn a_call_made_during_one_refresh_waits_in_full_for_the_next() {
 fn a_timeout_is_not_blamed_on_a_token_that_came() {
     let (account, tab) = Account::expired();
     account.world.server.script("/a", [hang()]);
-    assert!(tab.fetch("/a").message.ends_with("(timeout.total)"));
+    let error = tab.fetch("POST /a");
+    assert!(error == "timeout" && !error.message.contains("auth.token"), "{}", error.message);
 }

@@ -188,3 +188,12 @@ fn a_probe_is_not_sent_if_the_breaker_opened_again_while_it_took_the_lock() {
     second.client.isolate("/a");
     assert_eq!((&*call.end().gist, world.server.count()), ("circuit-open", 0));
 }
+
+#[test]
+fn the_note_of_a_cool_down_that_is_over_is_cleared_away_unheeded() {
+    let (world, ..) = outage();
+    world.wait(2.0 * SECOND);
+    world.server.script("/a", [ok()]);
+    assert_eq!(gists(&world.tab(options()).start_many(3, "/a")), ["200"; 3]);
+    assert_eq!(world.channel.notes_left(), 0);
+}

@@ -120,3 +120,20 @@ fn a_shared_answer_replaces_an_older_copy_whichever_caller_saves_it() {
         assert_eq!(tab.fetch(saving.clone()).data, 2);
     }
 }
+
+#[test]
+fn a_caller_who_leaves_as_the_answer_comes_does_not_cut_off_the_others() {
+    for (count, leaver) in [(2, 0), (2, 1), (3, 0), (3, 2)] {
+        let (world, tab) = coalescing([ok().flow(Flow::Chunks { count: 2, gap: 100.0 })]);
+        let saving = ask("/a").policy(json!({ "stale": { "scope": "public" } }));
+        let calls = tab.start_many(count, saving);
+        let leaving = calls[leaver].clone();
+        tab.define("fn:leave", move |_| {
+            leaving.abort();
+            Ok(Json::Null)
+        });
+        tab.client.subscribe("attempt", value("fn:leave")).unwrap();
+        world.finish();
+        assert_eq!((world.storage.labels().len(), tab.events("storage").len()), (1, 0));
+    }
+}

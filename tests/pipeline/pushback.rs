@@ -140,6 +140,7 @@ fn a_response_that_may_come_from_a_cache_pauses_only_for_what_is_left() {
 #[test]
 fn spreading_never_pushes_a_retry_past_its_deadline() {
     let (world, tab) = with_policy(json!({ "timeout": { "total": "21s" } }));
+    world.wait(HOUR);
     for _ in 0..10 {
         world.server.script("/a", [too_many("20"), ok()]);
         assert_eq!(tab.fetch("/a"), "200");
@@ -177,4 +178,13 @@ fn a_late_call_that_cannot_outlast_a_pause_is_refused_at_once() {
     world.server.script("/a", [too_many("40")]);
     let refused = tab.fetch_many(2, "/a").pop().unwrap();
     assert_eq!((&*refused.gist, refused.took), ("rate-limited", 0.0));
+}
+
+#[test]
+fn retries_after_one_order_to_wait_are_spread_out() {
+    let (world, tab) = open(json!({}));
+    world.wait(HOUR);
+    world.server.script("/a", [status(500).header("retry-after", "8"), ok()]);
+    let delay = tab.fetch("/a").took - 20.0;
+    assert!(delay > 8000.0 && delay <= 10_000.0, "{delay}");
 }

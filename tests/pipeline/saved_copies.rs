@@ -242,5 +242,8 @@ fn the_key_is_the_one_that_format_1_stored_its_copies_under() {
     tab.fetch(read.policy(json!({ "read": true, "stale": { "scope": "user" } })));
     world.finish();
     let label = &world.storage.labels()[0];
-    assert_eq!([&label.key, &label.user], ["cb125dce465b29ce5565389078192a94dd0b30e3b55600df63abb4138c018c0c", "6af0b4c4470e1bd84a2e9a25a77f32d9"]);
+    assert_eq!(
+        [&label.key, &label.user],
+        ["cb125dce465b29ce5565389078192a94dd0b30e3b55600df63abb4138c018c0c", "6af0b4c4470e1bd84a2e9a25a77f32d9"]
+    );
 }

@@ -136,6 +136,7 @@ fn a_tab_that_hears_of_a_drop_misses_the_copy_while_storage_still_has_it() {
     let other = world.tab(options(json!({})));
     world.storage.latency.set(300.0);
     tab.invalidate(Some("/a"));
+    world.wait(5.0);
     assert_eq!(other.fetch("/a"), "503");
 }
 

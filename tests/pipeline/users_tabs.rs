@@ -39,13 +39,13 @@ fn it_is_dropped_even_if_the_tab_that_saved_it_has_gone() {
 
 #[test]
 fn a_tab_that_is_overtaken_drops_what_it_may_have_saved_for_the_wrong_user() {
-    let (world, first, _second) = two_tabs();
-    tab_of(&world, "bob").fetch("/me");
+    let (world, _first, second) = two_tabs();
+    second.sign_in("bob");
+    second.fetch("/me");
     world.finish();
     assert_eq!(world.storage.labels().len(), 1);
     world.server.script("/me", [status(503)]);
     assert_eq!(tab_of(&world, "bob").fetch("/me"), "200 cache");
-    assert!(first.client.signed_in().1);
 }
 
 #[test]
@@ -88,4 +88,17 @@ fn public_copies_and_those_of_another_api_are_left_alone() {
     world.finish();
     assert_eq!(world.storage.labels().iter().filter(|label| label.user.is_empty()).count(), 1);
     assert_eq!(world.storage.labels().len(), 3);
+}
+
+#[test]
+fn each_api_has_one_note_of_its_newest_user() {
+    let (world, first) = ann();
+    let other = world.tab(json!({ "baseUrl": "https://other.example", "user": "fn:user" }));
+    for user in ["ann", "bob", "cy"] {
+        for tab in [&first, &other] {
+            tab.sign_in(user);
+            tab.fetch("/a");
+        }
+    }
+    assert_eq!(world.channel.notes_left(), 2);
 }

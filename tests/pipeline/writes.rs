@@ -116,7 +116,7 @@ fn a_redirect_to_a_page_which_may_be_a_sign_in_form_is_no_proof_of_a_write() {
     ];
     for (step, kind, outcome) in cases {
         let (world, tab) = open(json!({}));
-        world.server.script("/a", [step.header("content-type", kind)]);
+        world.server.script("/a", [step.text("<form>").header("content-type", kind)]);
         let answer = tab.fetch(ask("PUT /a").json());
         assert_eq!((answer.outcome, answer.attempts), (outcome, 1));
     }
