@@ -152,11 +152,11 @@ impl Core {
     }
 
     pub fn isolate(&self, name: &JsValue) -> Result<(), JsValue> {
-        text(name, "the breaker's name").map(|name| self.client.isolate(&name))
+        self.client.isolate(&text(name, "the breaker's name")?).map_err(thrown)
     }
 
     pub fn reset(&self, name: &JsValue) -> Result<(), JsValue> {
-        text(name, "the breaker's name").map(|name| self.client.reset(&name))
+        self.client.reset(&text(name, "the breaker's name")?).map_err(thrown)
     }
 
     pub fn invalidate(&self, pattern: &JsValue, resolve: Function) -> Result<(), JsValue> {

@@ -103,6 +103,9 @@ impl Call {
 
     pub(super) fn with_plan(client: &Rc<Client>, request: Request, plan: Plan, mode: Mode) -> Self {
         let config = client.config();
+        if let Some(warning) = config.take_warning() {
+            client.host.app.warn(warning, None);
+        }
         let user = client.current_user(&config);
         // `no-cors` drops the header without a word, and a retry would then run the write twice.
         let key = plan.key.as_ref().filter(|_| request.transport.option("mode").as_deref() != Some("no-cors"));

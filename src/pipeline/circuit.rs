@@ -2,21 +2,30 @@
 
 use super::{Client, dependency::Dependency};
 use crate::{
-    model::event::Event,
-    policy::{breaker::Breaker, endpoint::route_name},
+    model::{
+        event::Event,
+        options::{Mistake, trim},
+        url::Url,
+    },
+    policy::breaker::Breaker,
 };
-use std::rc::Rc;
 
 impl Client {
     /// Holds a breaker open, in this client alone.
-    pub fn isolate(&self, name: &str) {
+    pub fn isolate(&self, name: &str) -> Result<(), Mistake> {
         let now = self.host.clock.now();
-        self.update_breaker(&self.dependency_named(name), &mut |breaker| breaker.isolate(now));
+        for name in self.dependencies_named(name)? {
+            self.update_breaker(&self.dependencies.get(&name), &mut |breaker| breaker.isolate(now));
+        }
+        Ok(())
     }
 
-    pub fn reset(&self, name: &str) {
+    pub fn reset(&self, name: &str) -> Result<(), Mistake> {
         let now = self.host.clock.now();
-        self.decide_breaker(&self.dependency_named(name), &mut |breaker| breaker.close(now));
+        for name in self.dependencies_named(name)? {
+            self.decide_breaker(&self.dependencies.get(&name), &mut |breaker| breaker.close(now));
+        }
+        Ok(())
     }
 
     /// Opens or closes a breaker on this tab's own evidence.
@@ -48,13 +57,14 @@ impl Client {
         self.emit(&dependency.name, Event::Breaker { state: after, retry_after });
     }
 
-    /// A name that is a path stands for that route, unless the app gave it to a dependency.
-    fn dependency_named(&self, name: &str) -> Rc<Dependency> {
-        let config = self.config();
-        let is_route = name.starts_with('/') && !config.names_dependency(name);
-        match is_route.then(|| config.endpoint(name, &|url| self.host.platform.resolve(url))) {
-            Some(Ok(endpoint)) => self.dependencies.get(&route_name(&endpoint.pattern, false)),
-            _ => self.dependencies.get(name),
+    /// An endpoint key stands for the dependencies of its calls, unless it is the very name of one.
+    fn dependencies_named(&self, name: &str) -> Result<Vec<String>, Mistake> {
+        let (config, name) = (self.config(), trim(name));
+        let is_key = name.starts_with('/') || name.contains(" /") || !Url::new(name.to_owned()).path().is_empty();
+        if is_key && !config.names_dependency(name) && self.dependencies.all().iter().all(|known| known.name != name) {
+            let names = config.dependencies_of(name, &|url| self.host.platform.resolve(url));
+            return names.map_err(|mistake| mistake.under("the breaker's name"));
         }
+        Ok(vec![name.to_owned()])
     }
 }

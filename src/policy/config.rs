@@ -4,6 +4,7 @@ use super::{
     endpoint::{Endpoint, route_name},
     plan::Plan,
     router::Router,
+    spelling::{USUAL_METHODS, has_plausible_origin},
 };
 use crate::model::{
     http::Headers,
@@ -11,6 +12,7 @@ use crate::model::{
     url::{Url, is_absolute},
     value::Value,
 };
+use std::cell::Cell;
 
 /// Resolves a reference as `fetch` would.
 pub type Resolve<'a> = &'a dyn Fn(&str) -> Option<Url>;
@@ -30,6 +32,7 @@ pub struct Config {
     /// The kinds of storage in which its rules save copies.
     pub storages: Vec<StorageKind>,
     trusted_origins: Vec<String>,
+    has_warned: Cell<bool>,
     root: Option<Url>,
     defaults: Policy,
     router: Router,
@@ -44,8 +47,9 @@ impl Config {
         let auth = options.auth.unwrap_or_default();
         let mut trusted_origins: Vec<_> = root.iter().map(|root| root.origin().to_owned()).collect();
         for (index, text) in auth.origins.iter().flatten().enumerate() {
-            let origin = resolve(text).filter(|url| is_absolute(text) && url.path() == "/");
-            let wrong = || Mistake::expected("an origin such as 'https://api.example'").under_index(index);
+            let origin =
+                resolve(text).filter(|url| is_absolute(text) && url.path() == "/" && has_plausible_origin(url));
+            let wrong = || Mistake::expected("an origin such as 'https://api.example', with no *").under_index(index);
             trusted_origins.push(origin.ok_or_else(|| wrong().under("auth.origins"))?.origin().to_owned());
         }
         let function = |callback: Option<Callback>| callback.map(|callback| callback.0);
@@ -59,6 +63,7 @@ impl Config {
             fetch: function(options.fetch),
             storages: Vec::new(),
             trusted_origins,
+            has_warned: Cell::new(false),
             root,
             defaults: options.defaults.unwrap_or_default(),
             router: Router::default(),
@@ -96,6 +101,13 @@ impl Config {
         self.trusted_origins.iter().any(|origin| origin == url.origin())
     }
 
+    /// Given once, to a call: a module that is also imported on a server may well make no call there.
+    pub fn take_warning(&self) -> Option<&'static str> {
+        let has_extras = !self.headers.is_empty() || self.token.is_some() || self.refresh.is_some();
+        (self.trusted_origins.is_empty() && has_extras && !self.has_warned.replace(true))
+            .then_some("auth and headers apply to no call, since there is no page. Set baseUrl or auth.origins.")
+    }
+
     /// Resolves a call's or a fallback's URL.
     pub fn locate(&self, reference: &str, resolve: Resolve) -> Option<Url> {
         match &self.base {
@@ -107,9 +119,7 @@ impl Config {
     pub fn endpoint(&self, key: &str, resolve: Resolve) -> Result<Endpoint, Mistake> {
         let root = self.root.clone().unwrap_or_else(|| Url::new(NO_ORIGIN.to_owned()));
         let endpoint = Endpoint::parse(key, &|pattern| resolve(&root.join(pattern)))?;
-        if endpoint.has_foreign_param(key) {
-            return Err(Mistake::new("must write a parameter as :name, and a literal bracket percent-encoded"));
-        }
+        endpoint.check_spelling(key)?;
         Ok(endpoint)
     }
 
@@ -117,6 +127,24 @@ impl Config {
     pub fn rule(&self, key: &str, resolve: Resolve) -> Result<Endpoint, Mistake> {
         let endpoint = Some(self.endpoint(key, resolve)?).filter(|endpoint| endpoint.pattern.query().is_empty());
         endpoint.ok_or_else(|| Mistake::new("may have no query, since calls are matched by their path alone"))
+    }
+
+    /// The names of the dependencies that the calls to a key belong to.
+    pub fn dependencies_of(&self, key: &str, resolve: Resolve) -> Result<Vec<String>, Mistake> {
+        let endpoint = self.endpoint(key, resolve)?;
+        let any_method = USUAL_METHODS.into_iter().filter(|_| endpoint.methods.is_empty());
+        let mut names = Vec::new();
+        for method in endpoint.methods.iter().map(String::as_str).chain(any_method) {
+            let plan = self.plan(method, &endpoint.pattern, None)?;
+            let name = plan.dependency().to_owned();
+            if (plan.named_dependency.is_some() || !endpoint.is_wildcard()) && !names.contains(&name) {
+                names.push(name);
+            }
+        }
+        if names.is_empty() {
+            return Err(Mistake::new("covers many routes, each with its own breaker; give their rule a dependency"));
+        }
+        Ok(names)
     }
 
     /// Each rule's key as written, with its endpoint.
@@ -177,7 +205,7 @@ impl Config {
 }
 
 fn base_url(text: &str, resolve: Resolve) -> Result<Url, Mistake> {
-    let is_usable = |url: &Url| !url.path().is_empty() && url.query().is_empty() && !url.has_credentials();
+    let is_usable = |url: &Url| !url.path().is_empty() && url.query().is_empty() && has_plausible_origin(url);
     let url = Some(text).filter(|text| text.starts_with('/') || is_absolute(text)).and_then(resolve).filter(is_usable);
     let accepted = "a URL such as 'https://api.example/v1' or, in a page, '/v1', with no query or credentials";
     url.ok_or_else(|| Mistake::expected(accepted).under("baseUrl"))

@@ -1,7 +1,10 @@
 //! Endpoint keys such as `GET|HEAD /stats/:repo`, and the names of routes that no key covers.
 
+use super::spelling::{
+    USUAL_METHODS, has_plausible_origin, is_foreign_param, is_misspelt, is_param_with_suffix, runs_on,
+};
 use crate::model::{
-    options::Mistake,
+    options::{Mistake, trim},
     url::{Url, is_absolute},
 };
 use percent_encoding::percent_decode_str;
@@ -24,8 +27,7 @@ pub enum Segment<'a> {
 impl Endpoint {
     /// `resolve` turns a path or URL into an absolute one, in the form that calls will have.
     pub fn parse(key: &str, resolve: &dyn Fn(&str) -> Option<Url>) -> Result<Self, Mistake> {
-        let key = key.trim_ascii();
-        let (methods, pattern) = split_methods(key);
+        let (methods, pattern) = split_methods(trim(key));
         let pattern = if pattern == "*" { "/*" } else { pattern };
         let url = Some(pattern).filter(|pattern| pattern.starts_with('/') || is_absolute(pattern)).and_then(resolve);
         let Some(url) = url.filter(|url| !url.path().is_empty() && methods.iter().all(|method| is_method(method)))
@@ -50,12 +52,27 @@ impl Endpoint {
         })
     }
 
-    /// A parameter as OpenAPI, Next.js or Flask writes it. Percent-encoded in `key`, it is meant literally.
-    pub fn has_foreign_param(&self, key: &str) -> bool {
-        self.pattern.segments().map(decode).any(|segment| {
-            matches!(segment.as_bytes(), [b'{', .., b'}'] | [b'[', .., b']'] | [b'<', .., b'>'])
-                && key.contains(&*segment)
-        })
+    /// Refuses a key that would not match the calls it was meant for. What `key` percent-encodes is meant literally.
+    pub fn check_spelling(&self, key: &str) -> Result<(), Mistake> {
+        if !has_plausible_origin(&self.pattern) {
+            return Err(Mistake::new("has a misspelt scheme, or * or credentials in its origin"));
+        }
+        if self.methods.iter().any(|method| is_misspelt(method, &USUAL_METHODS)) {
+            return Err(Mistake::new("has a misspelt method"));
+        }
+        for written in self.pattern.segments() {
+            let segment = decode(written);
+            let is_bare = key.contains(&*segment);
+            if is_bare && runs_on(&segment) {
+                return Err(Mistake::expected("one pattern, with any methods before it"));
+            }
+            if is_bare && is_foreign_param(&segment) || written.starts_with(':') && is_param_with_suffix(&segment) {
+                return Err(Mistake::new(
+                    "must write a parameter as :name, alone in its segment, and a literal sign percent-encoded",
+                ));
+            }
+        }
+        Ok(())
     }
 
     pub fn is_wildcard(&self) -> bool {

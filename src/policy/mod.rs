@@ -18,3 +18,4 @@ pub mod retry;
 pub mod router;
 pub mod saving;
 pub mod sign_in;
+pub mod spelling;

@@ -149,10 +149,10 @@ fn it_is_asked_again_after_a_wait_in_the_queue() {
 #[test]
 fn isolate_holds_it_open_until_reset() {
     let (world, tab) = open(json!({}));
-    tab.client.isolate("/a");
+    tab.client.isolate("/a").unwrap();
     world.wait(DAY);
     assert_eq!(tab.fetch("/a"), "circuit-open");
-    tab.client.reset("/a");
+    tab.client.reset("/a").unwrap();
     assert_eq!(tab.fetch("/a"), "200");
 }
 
@@ -236,7 +236,7 @@ fn after_a_reset_failures_are_counted_afresh_but_a_look_at_the_state_forgets_non
         assert_eq!(tab.fetch("/a"), "500");
         assert_eq!(tab.metrics("/a")["breaker"], "closed");
         assert_eq!(tab.fetch_many(2, "/a"), ["500", "circuit-open"]);
-        tab.client.reset("/a");
+        tab.client.reset("/a").unwrap();
     }
 }
 
@@ -277,7 +277,7 @@ fn the_late_success_of_a_probe_does_not_end_a_later_outage() {
     world.server.script("/a", [ok().after(9.0 * SECOND), status(500)]);
     let probe = tab.start("/a");
     world.wait(8.5 * SECOND);
-    tab.client.reset("/a");
+    tab.client.reset("/a").unwrap();
     tab.fetch_many(5, "/a");
     assert_eq!((&*probe.end().gist, &*tab.fetch("/a").gist), ("200", "circuit-open"));
 }
@@ -293,6 +293,6 @@ fn the_late_failure_of_a_probe_does_not_count_again() {
 fn reset_forgets_the_failures_so_far_even_when_it_is_closed() {
     let (_, tab) = failing(json!({}));
     tab.fetch_many(4, "/a");
-    tab.client.reset("/a");
+    tab.client.reset("/a").unwrap();
     assert_eq!(tab.fetch_many(2, "/a"), ["500"; 2]);
 }

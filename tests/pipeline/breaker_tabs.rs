@@ -107,7 +107,7 @@ fn a_late_message_does_not_undo_a_newer_state() {
     world.server.script("/a", [status(500)]);
     first.fetch_many(5, "/a");
     world.wait(100.0);
-    second.client.reset("/a");
+    second.client.reset("/a").unwrap();
     world.finish();
     assert!(second.events("breaker").is_empty());
     assert_eq!(first.metrics("/a")["breaker"], "closed");
@@ -185,7 +185,7 @@ fn a_probe_is_not_sent_if_the_breaker_opened_again_while_it_took_the_lock() {
     world.wait(SECOND);
     let call = second.start("/a");
     world.wait(0.5);
-    second.client.isolate("/a");
+    second.client.isolate("/a").unwrap();
     assert_eq!((&*call.end().gist, world.server.count()), ("circuit-open", 0));
 }
 

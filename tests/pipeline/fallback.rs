@@ -75,8 +75,8 @@ fn a_fallback_still_answers_after_the_deadline() {
 #[test]
 fn a_fallback_url_is_fetched_although_its_dependency_and_origin_are_cut_off() {
     let (_, tab) = with_policy(json!({ "dependency": "api", "fallback": { "url": "/spare" } }));
-    tab.client.isolate("api");
-    tab.client.isolate(ORIGIN);
+    tab.client.isolate("api").unwrap();
+    tab.client.isolate(ORIGIN).unwrap();
     assert_eq!(tab.fetch("/a"), "200 fallback");
 }
 

@@ -1,4 +1,8 @@
 use crate::prelude::*;
+use resilient_fetch::{
+    model::options::{ClientConfig, Setting},
+    policy::config::Config,
+};
 
 fn refusal(options: Json) -> String {
     Tab::new(&open(json!({})).0, options).err().expect("the options were accepted")
@@ -13,6 +17,10 @@ fn a_wrong_option_is_refused_with_its_path_and_what_is_accepted() {
         (json!({ "baseUrl": "/v1?key=1" }), "with no query"),
         (json!({ "endpoints": { "all /a": {} } }), "endpoints['all /a'] must be like"),
         (json!({ "endpoints": { "GET,PUT /a": {} } }), "endpoints['GET,PUT /a'] must be like"),
+        (json!({ "baseUrl": "htps://shop.example" }), "baseUrl must be a URL"),
+        (json!({ "baseUrl": "https://ann:secret@shop.example" }), "baseUrl must be a URL"),
+        (json!({ "auth": { "origins": ["https://*.example.com"] } }), "with no *"),
+        (json!({ "auth": { "origins": ["htp://a.example/"] } }), "auth.origins[0] must be an origin"),
         (json!({ "user": "ann" }), "user must be a function"),
         (json!({ "headers": { "a b": "1" } }), "headers must be valid headers"),
         (json!({ "auth": { "origins": ["https://a.example/path"] } }), "auth.origins[0] must be an origin"),
@@ -94,4 +102,28 @@ fn the_clients_headers_go_only_to_trusted_origins_and_yield_to_the_calls() {
     }
     tab.fetch(ask("/a").header("x-app", "own"));
     assert_eq!(world.server.headers("x-app"), ["1", "1", "-", "-", "own"]);
+}
+
+#[test]
+fn a_base_url_may_have_an_apps_own_scheme_or_pasted_space() {
+    for base in ["capacitor://localhost/v1", "chrome-extension://abc/v1", "app://shop/v1", "http://a.example/v1"] {
+        let (world, tab) = open(json!({ "baseUrl": format!(" {base}\u{a0}") }));
+        tab.fetch("/a");
+        assert_eq!(world.server.log()[0].url.href(), format!("{base}/a"));
+    }
+}
+
+#[test]
+fn auth_and_headers_that_can_go_nowhere_are_warned_of_once() {
+    let warnings = |options: Json| {
+        let without_page = |url: &str| resolve(url).filter(|_| !url.starts_with('/'));
+        let config = Config::new(ClientConfig::read(&value(options)).unwrap(), &without_page).unwrap();
+        (0..3).filter_map(|_| config.take_warning()).count()
+    };
+    assert_eq!(warnings(json!({ "headers": { "a": "1" } })), 1);
+    assert_eq!(warnings(json!({ "auth": { "token": "fn:token" } })), 1);
+    assert_eq!(warnings(json!({ "auth": { "refresh": "fn:refresh" } })), 1);
+    assert_eq!(warnings(json!({})), 0);
+    assert_eq!(warnings(json!({ "headers": { "a": "1" }, "baseUrl": ORIGIN })), 0);
+    assert_eq!(warnings(json!({ "auth": { "token": "fn:token", "origins": [ORIGIN] } })), 0);
 }

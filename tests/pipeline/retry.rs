@@ -86,7 +86,7 @@ fn a_retry_that_is_refused_gives_the_last_real_result() {
     world.server.script("/a", [status(503)]);
     let call = tab.start("/a");
     world.wait(20.0);
-    tab.client.isolate("api");
+    tab.client.isolate("api").unwrap();
     assert_eq!((&*call.end().gist, call.end().data), ("503", json!(1)));
 }
 

@@ -34,7 +34,7 @@ fn a_local_refusal_or_a_deadline_gets_the_copy() {
     let (_, tab) = saved(json!({}), [hang()]);
     let answer = tab.fetch(ask("/a").policy(json!({ "timeout": { "total": 500 } })));
     assert_eq!((&*answer.gist, answer.took, answer.code), ("200 cache", 500.0, Some("timeout")));
-    tab.client.isolate("/a");
+    tab.client.isolate("/a").unwrap();
     let answer = tab.fetch("/a");
     assert_eq!((&*answer.gist, answer.took, answer.code), ("200 cache", 0.0, Some("circuit-open")));
 }

@@ -5,7 +5,7 @@ fn it_counts_calls_by_dependency_refused_ones_too() {
     let (world, tab) = open(json!({}));
     world.server.script("/a", [status(503), ok().after(30.0)]);
     tab.fetch("/a");
-    tab.client.isolate("/a");
+    tab.client.isolate("/a").unwrap();
     tab.fetch(ask("/a").policy(json!({ "fallback": "discard" })));
     assert_eq!(tab.snapshot().as_object().unwrap().len(), 1);
     let metrics = tab.metrics("/a");
@@ -39,7 +39,7 @@ fn idle_dependencies_are_evicted_least_recently_used_first() {
     let (world, tab) = with_policy(json!({ "timeout": false }));
     world.server.script("/busy", [hang()]);
     tab.start("/busy");
-    tab.client.isolate("/isolated");
+    tab.client.isolate("/isolated").unwrap();
     for index in 0..2500 {
         tab.fetch(format!("/page-{index}"));
         tab.fetch("/often");

@@ -94,7 +94,12 @@ fn fraction(value: &Value) -> Option<f64> {
 }
 
 fn text(value: &Value) -> Option<Text> {
-    value.text().filter(|text| !text.trim_ascii().is_empty()).map(|text| text.trim_ascii().into())
+    Some(trim(&value.text()?)).filter(|text| !text.is_empty()).map(Text::from)
+}
+
+/// Also takes off the unseen characters that come with pasted text.
+pub fn trim(text: &str) -> &str {
+    text.trim_matches(|sign| matches!(sign, '\t'..='\r' | ' ' | '\u{a0}' | '\u{200b}' | '\u{feff}'))
 }
 
 scalar!(bool, "boolean", "true or false", Value::flag);
@@ -121,7 +126,9 @@ scalar!(Statuses, "readonly number[]", "a list of statuses from 400 to 599", |va
     value.list()?.iter().map(status).collect::<Option<Vec<_>>>().map(|statuses| Self(statuses.into()))
 });
 scalar!(Vec<Text>, "readonly string[]", "a list of text", |value| value.list()?.iter().map(text).collect());
-scalar!(Headers, "HeadersInit", "valid headers: an object, a list of pairs or a Headers", |value| value.to_headers());
+scalar!(Headers, "HeadersInit", "valid headers with text values: an object, a list of pairs or a Headers", |value| {
+    value.to_headers()
+});
 scalar!(Scope, "'public' | 'user'", "'public' or 'user'", |value| match &*text(value)? {
     "public" => Some(Self::Public),
     "user" => Some(Self::User),

@@ -94,7 +94,7 @@ impl Run {
         self.world.is_offline.set(false);
         self.world.channel.loss.set(1.0);
         for visitor in self.tabs.iter().filter(|visitor| visitor.is_open() && visitor.is_isolating) {
-            visitor.tab.client.reset(self.first_dependency());
+            visitor.tab.client.reset(self.first_dependency()).unwrap();
         }
         self.world.wait(10.0 * MINUTE);
         let alone = json!({ "bulkhead": { "limit": 1, "queue": 0 }, "stale": false, "hedge": false });
@@ -200,12 +200,12 @@ impl Run {
                 "forgets a user"
             }
             16 if rng.bool() => {
-                visitor.tab.client.isolate(first_dependency);
+                visitor.tab.client.isolate(first_dependency).unwrap();
                 visitor.is_isolating = true;
                 "isolates a breaker"
             }
             16 => {
-                visitor.tab.client.reset(first_dependency);
+                visitor.tab.client.reset(first_dependency).unwrap();
                 "resets a breaker"
             }
             _ => {
