@@ -47,6 +47,8 @@ export interface CallPolicy extends Omit<Policy, 'idempotencyKey'> {
 export interface ResilientInit extends RequestInit {
   /** Overrides the endpoint's policy for this call. */
   policy?: CallPolicy | undefined;
+  /** Sent as the body, with `Content-Type: application/json`. Set `method` too. */
+  json?: unknown;
 }
 
 /** The part of the Standard Schema interface that we use. Zod, Valibot and ArkType schemas all have it. */
@@ -60,8 +62,6 @@ type SchemaResult<Output> =
   { readonly value: Output; readonly issues?: undefined } | { readonly issues: readonly unknown[] };
 
 export interface JsonInit<Data = unknown> extends ResilientInit {
-  /** Sent as the body, with `Content-Type: application/json`. Set `method` too. */
-  json?: unknown;
   /** Checks the data, which then has the schema's output type. Data that fails is never saved. */
   schema?: Schema<Data> | undefined;
 }
@@ -105,7 +105,8 @@ export interface Client {
   snapshot: () => Record<string, DependencySnapshot>;
 
   /**
-   * Controls a dependency's breaker. `name` is as in `snapshot()`; for a route, its path is enough.
+   * Controls a dependency's breaker. `name` is as in `snapshot()`; a path or an endpoint key stands for the
+   * dependency of its calls.
    * @example api.breaker('/stats/:repo').isolate();
    */
   breaker: (name: string) => BreakerControl;

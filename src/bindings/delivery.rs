@@ -4,9 +4,8 @@ use crate::{
     browser::{
         StreamReader,
         face::{Face, Report},
-        init::Init,
         reply::BrowserReply,
-        value::{unwrap, word},
+        value::{member, unwrap, word},
     },
     host::{BodyReader, Clock, Reply},
     model::{
@@ -67,7 +66,7 @@ pub fn deliver(face: &Face, call: &Call, ending: Ending, signal: &JsValue) -> Re
                 problem.reply.as_deref_mut().map(|reply| hand_over(reply, &resilience(Source::Network, false, wall)));
             Err(face.rejection_of(&problem.failure, &facts, response.transpose()?.as_ref()))
         }
-        Ending::Cancelled(Cancellation::Caller) => Err(signal.unchecked_ref::<Init>().reason()),
+        Ending::Cancelled(Cancellation::Caller) => Err(member(signal, "reason")),
         Ending::Cancelled(Cancellation::Replaced) => {
             Err(abort_error("A newer call to this endpoint took its place (latest)"))
         }

@@ -112,6 +112,10 @@ impl App for BrowserApp {
             if is_response(&value) {
                 return Ok(Offer::Response(BrowserReply::boxed(value.unchecked_into(), connection)));
             }
+            // As JSON, it would be an empty object.
+            if value.is_instance_of::<web_sys::Response>() {
+                return Err(wrap(type_error("resilient-fetch: a fallback must give the Response itself, not a proxy")));
+            }
             connection.release();
             Ok(JSON::stringify(&value).map_err(wrap)?.as_string().map_or(Offer::Nothing, Offer::Json))
         })

@@ -2,29 +2,29 @@
 
 use super::{
     app::Schema,
+    body::cancel,
     face::Face,
     init::{Init, bad_url, new_request},
-    promise::ignore_rejection,
     transport::{BrowserTransport, Target},
-    value::{assign, is_plain, new_headers, stringify, to_js, type_error, wrap},
+    value::{assign, is_plain, member, new_headers, pairs, stringify, to_js, type_error, wrap},
 };
 use crate::{
     host::{Request, Upload},
     model::{url::Url, value::Value},
 };
-use js_sys::{Array, ArrayBuffer, JSON, Object, Reflect};
+use js_sys::{ArrayBuffer, JSON, Object, Reflect};
 use wasm_bindgen::prelude::*;
 
 #[wasm_bindgen]
 extern "C" {
     /// A buffer, or a view of one.
     type Bytes;
-    #[wasm_bindgen(method, getter)]
-    fn buffer(this: &Bytes) -> Bytes;
-    #[wasm_bindgen(method, getter = byteOffset)]
-    fn byte_offset(this: &Bytes) -> f64;
-    #[wasm_bindgen(method, getter = byteLength)]
-    fn byte_length(this: &Bytes) -> f64;
+    #[wasm_bindgen(method, getter, catch)]
+    fn buffer(this: &Bytes) -> Result<Bytes, JsValue>;
+    #[wasm_bindgen(method, getter = byteOffset, catch)]
+    fn byte_offset(this: &Bytes) -> Result<f64, JsValue>;
+    #[wasm_bindgen(method, getter = byteLength, catch)]
+    fn byte_length(this: &Bytes) -> Result<f64, JsValue>;
     #[wasm_bindgen(method, catch)]
     fn slice(this: &Bytes, start: f64, end: f64) -> Result<JsValue, JsValue>;
 
@@ -46,7 +46,7 @@ pub struct Arguments {
     pub signal: JsValue,
 }
 
-/// Throws what `fetch` would reject with. `is_json` is for `client.json()`, whose `init` has more members.
+/// Throws what `fetch` would reject with. `is_json` is for `client.json()`, whose `init` may have a schema.
 pub fn take(
     face: &Face,
     input: &JsValue,
@@ -56,7 +56,11 @@ pub fn take(
 ) -> Result<Arguments, JsValue> {
     let (init, mut needs_check) = copy_init(init)?;
     let policy = extract(&init, init.policy(), "policy").map(wrap);
-    let schema = if is_json { take_json_members(input, &init)? } else { None };
+    // Beside a body, `json` is some wrapper's own option, which `fetch` would pass over.
+    if is_json || init.body().is_null_or_undefined() {
+        take_json(input, &init)?;
+    }
+    let schema = if is_json { take_schema(&init)? } else { None };
     let signal = take_signal(input, &init)?;
 
     let given_request = is_request(input);
@@ -112,7 +116,7 @@ pub(super) fn copy_init(init: &JsValue) -> Result<(Init, bool), JsValue> {
         return Err(type_error("resilient-fetch: init must be an object"));
     }
     assign(&copy, init)?;
-    if Object::get_prototype_of(init) != Object::get_prototype_of(&copy) {
+    if Reflect::get_prototype_of(init)? != Reflect::get_prototype_of(&copy)? {
         // `fetch` also reads inherited members, as when `init` is itself a Request.
         for name in OPTIONS.split(' ').chain(["method", "headers", "body", "signal", "policy"]) {
             let (name, value) = (JsValue::from_str(name), Reflect::get(init, &name.into())?);
@@ -134,8 +138,8 @@ fn extract(init: &Init, value: JsValue, name: &str) -> Option<JsValue> {
     })
 }
 
-/// Turns `json` into a body, and gives the schema.
-pub(super) fn take_json_members(input: &JsValue, init: &Init) -> Result<Option<Value>, JsValue> {
+/// Turns `json` into a body.
+pub(super) fn take_json(input: &JsValue, init: &Init) -> Result<(), JsValue> {
     if let Some(json) = extract(init, init.json(), "json") {
         let text = JSON::stringify(&json)?;
         if !text.is_string() || !init.body().is_null_or_undefined() {
@@ -143,14 +147,24 @@ pub(super) fn take_json_members(input: &JsValue, init: &Init) -> Result<Option<V
                 "resilient-fetch: json must be a value that JSON can hold, and cannot go with body",
             ));
         }
-        let inherits = init.headers().is_undefined() && is_request(input);
-        let headers = new_headers(&if inherits { input.unchecked_ref::<Init>() } else { init }.headers())?;
-        if !headers.has("content-type")? {
-            headers.set("content-type", "application/json")?;
-        }
-        init.set_headers(&headers);
+        default_content_type(input, init, "application/json")?;
         init.set_body(&text);
     }
+    Ok(())
+}
+
+/// Gives `init` headers of its own, with this content type unless the caller chose one.
+pub(super) fn default_content_type(input: &JsValue, init: &Init, content_type: &str) -> Result<(), JsValue> {
+    let inherits = init.headers().is_undefined() && is_request(input);
+    let headers = new_headers(&member(if inherits { input } else { init }, "headers"))?;
+    if !headers.has("content-type")? {
+        headers.set("content-type", content_type)?;
+    }
+    init.set_headers(&headers);
+    Ok(())
+}
+
+pub(super) fn take_schema(init: &Init) -> Result<Option<Value>, JsValue> {
     let schema = extract(init, init.schema(), "schema");
     if schema
         .as_ref()
@@ -166,7 +180,7 @@ fn take_signal(input: &JsValue, init: &Init) -> Result<JsValue, JsValue> {
     if !signal.is_undefined() {
         init.set_signal(&JsValue::NULL);
     } else if is_request(input) {
-        signal = input.unchecked_ref::<Init>().signal();
+        signal = member(input, "signal");
     }
     if signal.is_null_or_undefined() {
         Ok(JsValue::UNDEFINED)
@@ -192,7 +206,8 @@ fn snapshot_headers(init: &Init) -> Result<Option<web_sys::Headers>, JsValue> {
 pub(super) fn snapshot_body(body: &JsValue) -> Result<JsValue, JsValue> {
     let bytes: &Bytes = body.unchecked_ref();
     if ArrayBuffer::is_view(body) {
-        bytes.buffer().slice(bytes.byte_offset(), bytes.byte_offset() + bytes.byte_length())
+        let start = bytes.byte_offset()?;
+        bytes.buffer()?.slice(start, start + bytes.byte_length()?)
     } else if body.is_instance_of::<ArrayBuffer>() {
         bytes.slice(0.0, f64::INFINITY)
     } else if body.is_instance_of::<SearchParams>() {
@@ -203,22 +218,29 @@ pub(super) fn snapshot_body(body: &JsValue) -> Result<JsValue, JsValue> {
 }
 
 pub(super) fn size_of(body: &JsValue) -> Upload {
-    let Some(body) = Some(body.unchecked_ref::<Init>()).filter(|body| !body.is_null_or_undefined()) else {
+    if body.is_null_or_undefined() {
         return Upload::Bytes(0.0);
-    };
-    if body.is_string() {
-        Upload::Bytes(body.unchecked_ref::<js_sys::JsString>().length().into())
-    } else if body.get_reader().is_function() || Reflect::has(body, &js_sys::Symbol::async_iterator()) == Ok(true) {
-        Upload::Stream
-    } else if body.get_all().is_function() {
+    }
+    let size = if body.is_string() {
+        length_of(body)
+    } else if member(body, "getReader").is_function()
+        || Reflect::has(body, &js_sys::Symbol::async_iterator()) == Ok(true)
+    {
+        return Upload::Stream;
+    } else if member(body, "getAll").is_function() {
         // FormData or URLSearchParams.
-        let part = |entry: JsValue| match size_of(&entry.unchecked_ref::<Array>().get(1)) {
-            Upload::Bytes(size) => size + 1.0,
-            _ => 1.0,
-        };
-        Upload::Bytes(Array::from(body).iter().map(part).sum())
+        pairs(body).ok().map(|parts| parts.iter().map(|(_, part)| length_of(part).unwrap_or(0.0) + 1.0).sum())
     } else {
-        body.size().as_f64().or(body.byte_length().as_f64()).map_or(Upload::Unmeasured, Upload::Bytes)
+        length_of(body)
+    };
+    size.map_or(Upload::Unmeasured, Upload::Bytes)
+}
+
+/// Of text, a Blob or bytes.
+fn length_of(part: &JsValue) -> Option<f64> {
+    match part.dyn_ref::<js_sys::JsString>() {
+        Some(text) => Some(text.length().into()),
+        None => member(part, "size").as_f64().or_else(|| member(part, "byteLength").as_f64()),
     }
 }
 
@@ -237,8 +259,6 @@ pub(super) fn size_inside(request: &web_sys::Request, method: &str) -> Upload {
     if new_request(&twin, &to_js(&Trial { method: "POST", mode: "no-cors", cache: "default" })).is_ok() {
         return Upload::Unmeasured;
     }
-    if let Some(stream) = twin.body() {
-        ignore_rejection(&stream.cancel());
-    }
+    cancel(&member(&twin, "body"));
     Upload::Stream
 }

@@ -2,15 +2,15 @@
 
 use super::{
     promise::{ignore_rejection, settle},
-    value::{type_error, wrap},
+    value::{member, type_error, wrap},
 };
 use crate::{
     host::{BodyReader, Task, Thrown},
     model::http::Body,
 };
-use js_sys::{ArrayBuffer, Uint8Array};
+use js_sys::{ArrayBuffer, Promise, Uint8Array};
 use wasm_bindgen::prelude::*;
-use web_sys::{ReadableStreamDefaultReader, ReadableStreamReadResult};
+use web_sys::ReadableStreamDefaultReader;
 
 #[wasm_bindgen]
 extern "C" {
@@ -20,6 +20,22 @@ extern "C" {
     fn new(length: f64) -> Result<Bytes, JsValue>;
     #[wasm_bindgen(method, catch)]
     fn set(this: &Bytes, chunk: &Uint8Array, offset: f64) -> Result<(), JsValue>;
+
+    /// A stream or its reader, which may be a test double.
+    type Source;
+    #[wasm_bindgen(method, catch)]
+    fn read(this: &Source) -> Result<JsValue, JsValue>;
+    #[wasm_bindgen(method, catch)]
+    fn cancel(this: &Source) -> Result<JsValue, JsValue>;
+}
+
+/// Cancels a stream or its reader, if that is what this is.
+pub fn cancel(source: &JsValue) {
+    if source.is_object()
+        && let Ok(cancelled) = source.unchecked_ref::<Source>().cancel()
+    {
+        ignore_rejection(&Promise::resolve(&cancelled));
+    }
 }
 
 /// Dropping it before the end cancels the stream.
@@ -50,8 +66,8 @@ impl StreamReader {
 
     async fn read(&mut self) -> Result<Option<f64>, JsValue> {
         let Some(reader) = &self.reader else { return Ok(None) };
-        let result: ReadableStreamReadResult = settle(&reader.read()).await?.unchecked_into();
-        let chunk: Uint8Array = result.get_value().unchecked_into();
+        let result = settle(&reader.unchecked_ref::<Source>().read()?).await?;
+        let chunk: Uint8Array = member(&result, "value").unchecked_into();
         if chunk.is_undefined() {
             self.reader = None;
             return Ok(None);
@@ -91,7 +107,7 @@ impl BodyReader for StreamReader {
 impl Drop for StreamReader {
     fn drop(&mut self) {
         if let Some(reader) = &self.reader {
-            ignore_rejection(&reader.cancel());
+            cancel(reader);
         }
     }
 }

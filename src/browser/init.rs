@@ -7,19 +7,14 @@ use web_sys::Request;
 
 #[wasm_bindgen]
 extern "C" {
-    /// A `RequestInit`, or anything else among the arguments, read with no assumption about its members' types.
+    /// A `RequestInit`, read with no assumption about its members' types. Only the getters that catch are for the
+    /// app's own objects.
     pub type Init;
     // This and `url` are read first, and throw on a proxy or an imitation of the real thing.
     #[wasm_bindgen(method, getter, catch)]
     pub fn aborted(this: &Init) -> Result<JsValue, JsValue>;
     #[wasm_bindgen(method, getter)]
     pub fn body(this: &Init) -> JsValue;
-    #[wasm_bindgen(method, getter = byteLength)]
-    pub fn byte_length(this: &Init) -> JsValue;
-    #[wasm_bindgen(method, getter = getAll)]
-    pub fn get_all(this: &Init) -> JsValue;
-    #[wasm_bindgen(method, getter = getReader)]
-    pub fn get_reader(this: &Init) -> JsValue;
     #[wasm_bindgen(method, getter)]
     pub fn headers(this: &Init) -> JsValue;
     #[wasm_bindgen(method, getter)]
@@ -28,8 +23,6 @@ extern "C" {
     pub fn method(this: &Init) -> JsValue;
     #[wasm_bindgen(method, getter)]
     pub fn policy(this: &Init) -> JsValue;
-    #[wasm_bindgen(method, getter)]
-    pub fn reason(this: &Init) -> JsValue;
     #[wasm_bindgen(method, getter)]
     pub fn referrer(this: &Init) -> JsValue;
     #[wasm_bindgen(method, getter = referrerPolicy)]

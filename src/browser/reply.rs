@@ -1,9 +1,8 @@
 //! A native `Response`, and the connection behind it.
 
 use super::{
-    body::StreamReader,
-    promise::ignore_rejection,
-    value::{list_headers, to_js, unwrap, word, wrap},
+    body::{StreamReader, cancel},
+    value::{list_headers, member, to_js, unwrap, word, wrap},
 };
 use crate::{
     host::{BodyReader, Reply, Thrown},
@@ -12,7 +11,7 @@ use crate::{
         url::Url,
     },
 };
-use js_sys::{Object, Promise};
+use js_sys::Object;
 use std::any::Any;
 use wasm_bindgen::prelude::*;
 use web_sys::{AbortController, Headers, ReadableStreamDefaultReader, Response};
@@ -26,23 +25,14 @@ extern "C" {
     fn new(body: &JsValue, init: &JsValue) -> Result<AnyResponse, JsValue>;
     #[wasm_bindgen(method, getter, catch)]
     fn body(this: &AnyResponse) -> Result<AnyStream, JsValue>;
-    #[wasm_bindgen(method, getter, catch, js_name = clone)]
-    fn clone_method(this: &AnyResponse) -> Result<JsValue, JsValue>;
-
-    #[wasm_bindgen(method, getter, catch, js_name = statusText)]
-    fn status_text(this: &AnyResponse) -> Result<Option<String>, JsValue>;
-    #[wasm_bindgen(method, getter, catch)]
-    fn url(this: &AnyResponse) -> Result<Option<String>, JsValue>;
 
     type AnyHeaders;
     #[wasm_bindgen(method, catch)]
-    fn get(this: &AnyHeaders, name: &JsValue) -> Result<Option<String>, JsValue>;
+    fn get(this: &AnyHeaders, name: &JsValue) -> Result<JsValue, JsValue>;
 
     type AnyStream;
     #[wasm_bindgen(method, catch, js_name = getReader)]
     fn get_reader(this: &AnyStream) -> Result<ReadableStreamDefaultReader, JsValue>;
-    #[wasm_bindgen(method, catch)]
-    fn cancel(this: &AnyStream) -> Result<Promise, JsValue>;
 }
 
 /// Aborts when dropped. Cancelling the body is not enough: Firefox would keep the socket of one that has stalled.
@@ -84,14 +74,13 @@ impl Drop for Connection {
 
 /// Not by `instanceof`, which fails across realms and for test doubles.
 pub fn is_response(value: &JsValue) -> bool {
-    value.is_object()
-        && value.unchecked_ref::<AnyResponse>().clone_method().is_ok_and(|clone| clone.is_function())
-        && value.unchecked_ref::<Response>().headers().is_object()
+    member(value, "clone").is_function() && member(value, "headers").is_object()
 }
 
 impl BrowserReply {
     pub fn boxed(response: Response, connection: Connection) -> Box<dyn Reply> {
-        let (status, headers) = (response.status(), response.headers());
+        let (status, headers) = (member(&response, "status"), member(&response, "headers").unchecked_into());
+        let status = status.as_f64().unwrap_or(0.0) as u16;
         Box::new(Self { response, headers, status, connection, reader: None, is_handed_over: false })
     }
 
@@ -141,19 +130,18 @@ impl Reply for BrowserReply {
     }
 
     fn redirected(&self) -> bool {
-        self.response.redirected()
+        member(&self.response, "redirected").is_truthy()
     }
 
     fn header(&self, name: &str) -> Option<String> {
-        self.headers.unchecked_ref::<AnyHeaders>().get(&word(name)).ok()?
+        self.headers.unchecked_ref::<AnyHeaders>().get(&word(name)).ok()?.as_string()
     }
 
     fn head(&self) -> Head {
-        let response = self.response.unchecked_ref::<AnyResponse>();
-        let redirected_to = self.redirected().then(|| response.url().ok()?).flatten();
+        let redirected_to = member(&self.response, "url").as_string().filter(|_| self.redirected());
         Head {
             status: self.status,
-            status_text: response.status_text().ok().flatten().unwrap_or_default(),
+            status_text: member(&self.response, "statusText").as_string().unwrap_or_default(),
             headers: list_headers(&self.headers),
             redirected_to: redirected_to.map(|url| Url::new(url).resource().to_owned()),
         }
@@ -165,7 +153,7 @@ impl Reply for BrowserReply {
     }
 
     fn branch(&self) -> Option<Box<dyn Reply>> {
-        Some(Self::boxed(self.response.clone().ok()?, Connection::default()))
+        Some(Self::boxed(self.response.clone().ok().filter(|twin| is_response(twin))?, Connection::default()))
     }
 
     fn detach(&mut self) {
@@ -177,11 +165,7 @@ impl Drop for BrowserReply {
     fn drop(&mut self) {
         match &self.reader {
             Some(reader) if reader.is_at_end() => self.detach(),
-            None if !self.is_handed_over && self.connection.0.is_none() => {
-                if let Ok(Some(Ok(cancelled))) = self.stream().map(|stream| stream.map(|stream| stream.cancel())) {
-                    ignore_rejection(&cancelled);
-                }
-            }
+            None if !self.is_handed_over && self.connection.0.is_none() => cancel(&member(&self.response, "body")),
             _ => {}
         }
     }

@@ -5,7 +5,7 @@ use crate::model::{
     table::Table,
     value::{Fields, Foreign, Shape, Value},
 };
-use js_sys::{Array, JSON, Object};
+use js_sys::{Array, JSON, Reflect, Symbol};
 use serde::Serialize;
 use std::cell::RefCell;
 use wasm_bindgen::prelude::*;
@@ -23,6 +23,8 @@ extern "C" {
     /// It throws on a revoked proxy, such as an Immer draft that was kept.
     #[wasm_bindgen(catch, js_namespace = Array, js_name = isArray)]
     fn is_array(value: &JsValue) -> Result<bool, JsValue>;
+    #[wasm_bindgen(catch, js_namespace = Array, js_name = from)]
+    fn array_from(items: &JsValue) -> Result<Array, JsValue>;
     #[wasm_bindgen(catch, js_name = String)]
     pub fn stringify(value: &JsValue) -> Result<String, JsValue>;
 }
@@ -57,12 +59,23 @@ pub fn type_error(message: &str) -> JsValue {
     js_sys::TypeError::new(message).into()
 }
 
+/// A member of an app's object, or `undefined` if reading it throws, as it does on a proxy of a platform object.
+/// An exception that is not caught at its import would crash the core.
+pub fn member(object: &JsValue, name: &str) -> JsValue {
+    Reflect::get(object, &word(name)).unwrap_or_default()
+}
+
+/// The entries of a `Headers`, a `FormData` or anything that passes for one.
+pub fn pairs(entries: &JsValue) -> Result<Vec<(JsValue, JsValue)>, JsValue> {
+    Ok(array_from(entries)?.iter().map(|pair| (member(&pair, "0"), member(&pair, "1"))).collect())
+}
+
 /// Made by a literal or by `JSON.parse`, in any realm.
 pub fn is_plain(value: &JsValue) -> bool {
-    value.is_object() && {
-        let prototype = Object::get_prototype_of(value);
-        prototype.is_null() || Object::get_prototype_of(&prototype).is_null()
-    }
+    value.is_object()
+        && Reflect::get_prototype_of(value).is_ok_and(|prototype| {
+            prototype.is_null() || Reflect::get_prototype_of(&prototype).is_ok_and(|next| next.is_null())
+        })
 }
 
 pub fn new_headers(init: &JsValue) -> Result<web_sys::Headers, JsValue> {
@@ -77,11 +90,8 @@ pub fn new_headers(init: &JsValue) -> Result<web_sys::Headers, JsValue> {
 }
 
 pub fn list_headers(headers: &web_sys::Headers) -> Headers {
-    let mut list = Vec::new();
-    for pair in Array::from(headers).iter().map(JsCast::unchecked_into::<Array>) {
-        list.push((pair.get(0).as_string().unwrap_or_default(), pair.get(1).as_string().unwrap_or_default()));
-    }
-    list
+    let text = |value: &JsValue| value.as_string().unwrap_or_default();
+    pairs(headers).unwrap_or_default().iter().map(|(name, value)| (text(name), text(value))).collect()
 }
 
 impl Foreign for Js {
@@ -100,9 +110,8 @@ impl Foreign for Js {
         } else if value.is_function() {
             Shape::Function
         } else if is_array(value) == Ok(true) {
-            Shape::List(value.unchecked_ref::<Array>().iter().map(wrap).collect())
-        } else if is_array(value).is_ok()
-            && is_plain(value)
+            array_from(value).map_or(Shape::Other, |items| Shape::List(items.iter().map(wrap).collect()))
+        } else if is_plain(value)
             && let Ok(entries) = entries(value)
         {
             let mut fields = Vec::new();
@@ -122,15 +131,18 @@ impl Foreign for Js {
         JSON::stringify(&self.0).ok()?.as_string()
     }
 
+    /// Stricter than `new Headers()`, which turns a function or a promise into text, or into no headers at all.
     fn to_headers(&self) -> Option<Headers> {
-        let Shape::Object(Fields(fields)) = self.shape() else {
-            return new_headers(&self.0).ok().map(|headers| list_headers(&headers));
-        };
-        // Through its fields, so that one left `undefined` is absent and not the text "undefined".
-        let pairs = Array::new();
-        for (name, value) in &fields {
-            pairs.push(&Array::of2(&JsValue::from_str(name), unwrap(value)));
+        let is_iterable = Reflect::has(&self.0, &Symbol::iterator()).ok()?;
+        let given = if is_iterable { array_from(&self.0) } else { entries(Some(&self.0).filter(|it| is_plain(it))?) };
+        let kept = Array::new();
+        for pair in given.ok()?.iter() {
+            match Js(member(&pair, "1")).shape() {
+                Shape::Undefined if member(&pair, "length") == 2 => {}
+                Shape::Text(_) | Shape::Number(_) | Shape::Bool(_) => _ = kept.push(&pair),
+                _ => return None,
+            }
         }
-        new_headers(&pairs).ok().map(|headers| list_headers(&headers))
+        new_headers(&kept).ok().map(|headers| list_headers(&headers))
     }
 }

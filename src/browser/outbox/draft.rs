@@ -3,11 +3,13 @@
 use super::{Link, multipart};
 use crate::{
     browser::{
-        arguments::{copy_init, is_request, size_inside, size_of, snapshot_body, take_json_members},
+        arguments::{
+            copy_init, default_content_type, is_request, size_inside, size_of, snapshot_body, take_json, take_schema,
+        },
         body::body_of,
         init::{Init, new_request},
         promise::settle,
-        value::{list_headers, new_headers, stringify, type_error, wrap},
+        value::{list_headers, member, new_headers, stringify, type_error, wrap},
     },
     host::{Task, Thrown, Upload, outbox::Draft},
     model::{
@@ -32,23 +34,19 @@ extern "C" {
 /// Throws what `client.json()` would reject with. `boundary` is for a FormData body.
 pub fn take_draft(link: &Link, input: &JsValue, init: &JsValue, boundary: &str) -> Result<Draft, JsValue> {
     let (init, _) = copy_init(init)?;
-    take_json_members(input, &init)?;
+    take_json(input, &init)?;
+    take_schema(&init)?;
     let address = if is_request(input) { input.clone() } else { link.locate(&stringify(input)?)? };
     let body = init.body();
     let is_stream = match body.is_null_or_undefined() && is_request(input) {
-        true => size_inside(input.unchecked_ref(), &input.unchecked_ref::<Request>().method()) == Upload::Stream,
+        true => size_inside(input.unchecked_ref(), &stringify(&member(input, "method"))?) == Upload::Stream,
         false => size_of(&body) == Upload::Stream,
     };
     if is_stream {
         return Err(type_error("resilient-fetch: the outbox cannot store a stream or a used body; give it a Blob"));
     }
     if multipart::is_form_data(&body) {
-        let inherits = init.headers().is_undefined() && is_request(input);
-        let headers = new_headers(&if inherits { input.unchecked_ref::<Init>() } else { &init }.headers())?;
-        if !headers.has("content-type")? {
-            headers.set("content-type", &["multipart/form-data; boundary=", boundary].concat())?;
-        }
-        init.set_headers(&headers);
+        default_content_type(input, &init, &["multipart/form-data; boundary=", boundary].concat())?;
         init.set_body(&multipart::encode(&body, boundary)?);
     } else {
         init.set_body(&snapshot_body(&body)?);

@@ -1,6 +1,6 @@
 //! Encodes FormData as the HTML standard does. WebKit cannot read back its own encoding of one that holds a file.
 
-use crate::browser::value::stringify;
+use crate::browser::value::{member, pairs, stringify};
 use js_sys::{Array, Object};
 use wasm_bindgen::prelude::*;
 
@@ -9,10 +9,6 @@ extern "C" {
     type Blob;
     #[wasm_bindgen(constructor, catch)]
     fn new(parts: &Array) -> Result<Blob, JsValue>;
-    #[wasm_bindgen(method, getter = type)]
-    fn media_type(this: &Blob) -> String;
-    #[wasm_bindgen(method, getter)]
-    fn name(this: &Blob) -> String;
 }
 
 /// Not by `instanceof`, which fails across realms.
@@ -25,17 +21,17 @@ pub fn is_form_data(body: &JsValue) -> bool {
 pub fn encode(form: &JsValue, boundary: &str) -> Result<JsValue, JsValue> {
     let parts = Array::new();
     let add = |texts: &[&str]| parts.push(&texts.concat().into());
-    for field in Array::from(form).iter().map(JsCast::unchecked_into::<Array>) {
-        let (name, value) = (escape(&with_crlf(&stringify(&field.get(0))?)), field.get(1));
+    for (name, value) in pairs(form)? {
+        let name = escape(&with_crlf(&stringify(&name)?));
         add(&["--", boundary, "\r\nContent-Disposition: form-data; name=\"", &name, "\""]);
         if let Some(text) = value.as_string() {
             add(&["\r\n\r\n", &with_crlf(&text)]);
         } else {
-            let file: &Blob = value.unchecked_ref();
-            let media_type = Some(file.media_type()).filter(|media_type| !media_type.is_empty());
+            let file_name = escape(&stringify(&member(&value, "name"))?);
+            let media_type = member(&value, "type").as_string().filter(|media_type| !media_type.is_empty());
             let media_type = media_type.as_deref().unwrap_or("application/octet-stream");
-            add(&["; filename=\"", &escape(&file.name()), "\"\r\nContent-Type: ", media_type, "\r\n\r\n"]);
-            parts.push(file);
+            add(&["; filename=\"", &file_name, "\"\r\nContent-Type: ", media_type, "\r\n\r\n"]);
+            parts.push(&value);
         }
         add(&["\r\n"]);
     }

@@ -1,0 +1,104 @@
+// What frameworks and test doubles make of the platform's objects must never crash the core.
+import { assert, scenario } from '../support/index.js';
+import { PAYMENTS, useOutbox } from '../support/outbox.js';
+
+scenario('a proxied or detached body is sent as by fetch, or gives a TypeError', async ({ server, tab }) => {
+  server.route('/in', { status: 200 });
+  const results = await tab.run(async () => {
+    const buffer = new ArrayBuffer(4);
+    const detached = new DataView(buffer);
+    buffer.transfer();
+    const wrapped = [new Blob(['a']), new File(['a'], 'a'), new FormData(), new Map(), new URLSearchParams('a=1')];
+    const bodies = [...wrapped.map((body) => new Proxy(body, {})), detached, { getAll() {}, length: 1 }];
+    const client = createClient({});
+    const send = (send, body) =>
+      send('/in', { method: 'POST', body }).then(
+        ({ status }) => status,
+        ({ name }) => name,
+      );
+    return Promise.all(bodies.map(async (body) => [await send(client, body), await send(fetch, body)]));
+  });
+  for (const [ours, native] of results) assert.ok([native, 'TypeError'].includes(ours), JSON.stringify(results));
+  assert.deepEqual(results[0], [200, 200]);
+});
+
+scenario('a proxy or a poor imitation of a Response fails its own call alone', async ({ tab }) => {
+  const codes = await tab.run(async () => {
+    const proxy = () => new Proxy(Response.json(1), {});
+    const like = (body) => () => ({ status: 200, headers: new Map([['content-length', 1]]), clone() {}, body });
+    const sources = [proxy, () => Object.create(Response.json(1)), like('text'), like({ getReader: () => ({}) })];
+    const configs = [
+      ...sources.map((fetch) => ({ fetch, defaults: { retry: false } })),
+      {
+        fetch: () => Promise.reject(new TypeError('down')),
+        defaults: { retry: false, fallback: [proxy, { json: 'next' }] },
+      },
+      { fetch: () => Response.json('fine') },
+    ];
+    const codes = [];
+    for (const config of configs)
+      codes.push(
+        await createClient(config)
+          .json('/a')
+          .then(
+            ({ data }) => data,
+            ({ code }) => code,
+          ),
+      );
+    return codes;
+  });
+  assert.deepEqual(codes, ['network', 'network', 'network', 'network', 'next', 'fine']);
+});
+
+scenario('configured headers that are not fixed text are refused', async ({ tab }) => {
+  const messages = await tab.run(() => {
+    const values = [() => 'a', Promise.resolve('a'), { a: 'b' }, null];
+    const forms = values.flatMap((value) => [{ a: value }, [['a', value]], new Map([['a', value]])]);
+    const wrong = [...forms, () => ({ a: 'b' }), Promise.resolve({ a: 'b' }), ['a']];
+    return Promise.all(wrong.map((headers) => Promise.try(createClient, { headers }).then(() => 'accepted', String)));
+  });
+  for (const message of messages) assert.match(message, /^TypeError: .*headers must be valid headers with text values/);
+});
+
+scenario('configured headers are the same in every form', async ({ tab }) => {
+  const sent = await tab.run(() => {
+    const pairs = [
+      ['a', 1],
+      ['b', undefined],
+    ];
+    const forms = [pairs, Object.fromEntries(pairs), new Map(pairs), new Headers({ a: '1' })];
+    const fetch = (_, { headers }) => Response.json([...headers]);
+    return Promise.all(forms.map(async (headers) => (await createClient({ headers, fetch }).json('/a')).data));
+  });
+  assert.deepEqual(sent, Array(4).fill([['a', '1']]));
+});
+
+scenario('a plain call sends json as its body, unless it has a body', async ({ tab }) => {
+  const sent = await tab.run(() => {
+    const fetch = (_, { headers, body }) => Response.json([new Headers(headers).get('content-type'), body]);
+    const send = async (init) => (await createClient({ fetch })('/a', { method: 'POST', ...init })).json();
+    return Promise.all([send({ json: { a: 1 } }), send({ json: true, body: 'own' })]);
+  });
+  assert.deepEqual(sent, [
+    ['application/json', '{"a":1}'],
+    [null, 'own'],
+  ]);
+});
+
+scenario('the outbox stores or refuses what is proxied or imitated, and carries on', async ({ tab }) => {
+  const outbox = await useOutbox(tab);
+  const results = await tab.run((path) => {
+    const add = (input, body) =>
+      outbox.add(input, { method: 'POST', body }).then(
+        () => 'stored',
+        ({ name }) => name,
+      );
+    return Promise.all([
+      add(path, new Proxy(new Blob(['1']), {})),
+      add(path, new Proxy(new FormData(), {})),
+      add({ url: path }),
+    ]);
+  }, PAYMENTS);
+  assert.deepEqual(results, ['stored', 'TypeError', 'TypeError']);
+  assert.equal((await outbox.delivered(await outbox.add(1))).rejected, undefined);
+});
