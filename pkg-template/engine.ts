@@ -87,6 +87,6 @@ export class RunningEngine implements Engine {
   }
 
   #tellWatchers(init: RequestInit | undefined, call: number, replacedUrl?: string): void {
-    for (const watch of this.#callWatchers) watch(call, replacedUrl, init);
+    for (const { start } of this.#callWatchers) start(call, replacedUrl, init);
   }
 }

@@ -10,8 +10,14 @@ export interface Internals {
   core: () => Core | undefined;
   /** Resolves when `core()` is there. After a failure, asking again tries again. */
   ready: () => Promise<CoreModule>;
-  /** Each is given a new call's number while its caller is still on the stack, and before its first event. */
-  callWatchers: Set<(call: number, replacedUrl: string | undefined, init: GuardedInit | undefined) => void>;
+  callWatchers: Set<CallWatcher>;
+}
+
+export interface CallWatcher {
+  /** Is given a new call's number while its caller is still on the stack, and before its first event. */
+  start: (call: number, replacedUrl: string | undefined, init: GuardedInit | undefined) => void;
+  /** For a call that must wait for the core: makes `work` run later in the context that the caller has now. */
+  bind?: <Work>(work: Work) => Work;
 }
 
 /** Registered, so that it works across two copies of the package. */

@@ -11,7 +11,7 @@ import {
   trace,
 } from '@opentelemetry/api';
 import type { AttemptEvent, CallEvent, ResilienceEvent } from '../events.js';
-import type { Internals } from '../internals.js';
+import type { CallWatcher, Internals } from '../internals.js';
 import type { Client } from '../types.js';
 import { type Conventions, defined } from './conventions.js';
 
@@ -81,11 +81,12 @@ export function recordSpans(client: Client, inside: Internals, tracer: Tracer, c
       running.get(event.call)?.span.addEvent(`resilient_fetch.${event.type}`, detailsOf(event), Date.now());
     }
   });
-  inside.callWatchers.add(start);
+  const watcher: CallWatcher = { start, bind: <Work>(work: Work): Work => context.bind(context.active(), work) };
+  inside.callWatchers.add(watcher);
 
   return (): void => {
     unsubscribe();
-    inside.callWatchers.delete(start);
+    inside.callWatchers.delete(watcher);
     for (const { span } of running.values()) span.end(Date.now());
     running.clear();
     ended.clear();

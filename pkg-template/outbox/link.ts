@@ -2,7 +2,7 @@ import type { Settle } from '../crash-guard.js';
 import type { CallEvent } from '../events.js';
 import type { Core } from '../generated/client.js';
 import type { ClientConfig } from '../generated/options.js';
-import { type GuardedInit, type Internals, internals, mayLeave } from '../internals.js';
+import { type CallWatcher, type GuardedInit, type Internals, internals, mayLeave } from '../internals.js';
 import type { Client } from '../types.js';
 import { askUser } from './asking-user.js';
 import { OutboxError } from './error.js';
@@ -47,11 +47,12 @@ export function createLink(client: Client, emit: Link['emit']): Link {
     send: (url: string, init: RequestInit, guard: (() => boolean) | undefined): Promise<Response> =>
       client(url, (guard ? { ...init, [mayLeave]: guard } : init) as GuardedInit),
     watchOverwrites(tell: Parameters<Link['watchOverwrites']>[0]): () => void {
-      const watch = (call: number, url: string | undefined, init: GuardedInit | undefined): void => {
+      const start = (call: number, url: string | undefined, init: GuardedInit | undefined): void => {
         if (url && !init?.[mayLeave]) tell(url, isAccepted(client, call));
       };
-      inside.callWatchers.add(watch);
-      return (): void => void inside.callWatchers.delete(watch);
+      const watcher: CallWatcher = { start };
+      inside.callWatchers.add(watcher);
+      return (): void => void inside.callWatchers.delete(watcher);
     },
     emit,
     error: (...details: ConstructorParameters<typeof OutboxError>): OutboxError => new OutboxError(...details),

@@ -50,12 +50,10 @@ export class WaitingEngine implements Engine {
     const user: unknown = this.#user();
     const [keptInput, keptInit]: [RequestInfo, ResilientInit] = copyArguments(input, init, this.#config?.baseUrl);
     keptInit.signal?.throwIfAborted();
-    return this.#ask(
-      (engine: RunningEngine): Promise<Result> =>
-        engine.call(keptInput, keptInit, isJson, [performance.now() - made, user]),
-      longestWait(this.#config, keptInput, keptInit),
-      keptInit.signal,
-    );
+    let send = (engine: RunningEngine): Promise<Result> =>
+      engine.call(keptInput, keptInit, isJson, [performance.now() - made, user]);
+    for (const { bind } of this.#callWatchers) send = bind?.(send) ?? send;
+    return this.#ask(send, longestWait(this.#config, keptInput, keptInit), keptInit.signal);
   }
 
   configure(config: ClientConfig): void {

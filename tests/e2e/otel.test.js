@@ -11,7 +11,7 @@ const CLIENTS = {
   'no WebAssembly': () => delete globalThis.WebAssembly,
 };
 
-/** Makes one call in the client's first tick, when its core may be loading, and one from within a span. */
+/** Makes two calls from within spans: one in the client's first tick, when its core may be loading, and one later. */
 async function traceTwoCalls(defaults) {
   const otel = await load('/otel.js');
   const exporter = new otel.InMemorySpanExporter();
@@ -19,8 +19,9 @@ async function traceTwoCalls(defaults) {
   otel.context.setGlobalContextManager(new otel.StackContextManager().enable());
   const client = createClient({ defaults });
   otel.instrument(client, { tracerProvider });
-  await client('/api/stats');
-  await tracerProvider.getTracer('app').startActiveSpan('click', (span) => client('/api/ping').then(() => span.end()));
+  for (const [name, path] of Object.entries({ load: '/api/stats', click: '/api/ping' })) {
+    await tracerProvider.getTracer('app').startActiveSpan(name, (span) => client(path).then(() => span.end()));
+  }
   const spans = exporter.getFinishedSpans();
   const nameOf = (context) => spans.find((span) => span.spanContext().spanId === context?.spanId)?.name ?? 'root';
   return spans.map((span) => `${nameOf(span.parentSpanContext)} > ${span.name}`);
@@ -33,7 +34,8 @@ for (const [client, prepare] of Object.entries(CLIENTS)) {
     const attempt = 'resilient-fetch call > GET';
     assert.deepEqual(await stage.tab.run(traceTwoCalls, QUICK), [
       attempt,
-      'root > resilient-fetch call',
+      'load > resilient-fetch call',
+      'root > load',
       attempt,
       attempt,
       'click > resilient-fetch call',

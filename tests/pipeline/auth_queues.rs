@@ -84,3 +84,17 @@ fn a_queue_that_waits_for_a_slow_server_is_not_passed() {
     gists(&[tab.start("/a"), tab.start("/a"), tab.start(ask("/a").policy(json!({ "auth": false })))]);
     assert_eq!(world.server.headers("authorization"), ["Bearer new", "Bearer new", "-"]);
 }
+
+#[test]
+fn a_call_that_the_token_waits_for_is_not_refused_for_a_full_queue() {
+    let policy = json!({ "dependency": "api", "bulkhead": { "limit": 1, "queue": 0 } });
+    let (_, tab) = open(json!({ "auth": { "token": "fn:token" }, "defaults": policy }));
+    let inner = tab.clone();
+    tab.define_async("fn:token", move |_| {
+        let renewal = inner.start(ask("/token").policy(json!({ "auth": false })));
+        async move { Ok(json!(renewal.ended().await.gist)) }
+    });
+    let calls = tab.start_many(2, "/a");
+    assert_eq!(gists(&calls), ["200", "bulkhead-full"]);
+    assert_eq!(tab.page.world.server.headers("authorization"), ["-", "Bearer 200"]);
+}

@@ -41,14 +41,18 @@ pub fn applies(call: &Call) -> bool {
     call.plan.auth && call.config.trusts(&call.request.url) && !call.has_own_authorization()
 }
 
-/// Resolves if this call's queue stands still while calls ahead wait for a token, which may be waiting for this call.
+/// Whether calls that hold a slot wait for a token, which may be waiting for this call.
+pub fn may_be_awaited(call: &Call) -> bool {
+    !call.plan.auth && call.dependency.awaiting_token.held() > 0
+}
+
+/// Resolves if this call's queue stands still while it may be awaited.
 pub async fn deadlock(call: &Call) {
-    let dependency = &call.dependency;
-    let sent = || dependency.state.borrow().counts.attempts;
+    let sent = || call.dependency.state.borrow().counts.attempts;
     while !call.plan.auth && call.config.token.is_some() {
         let sent_before = sent();
         call.clock().sleep_until(call.now() + LOOK_FOR_DEADLOCK_EVERY).await;
-        if dependency.awaiting_token.held() > 0 && sent() == sent_before {
+        if may_be_awaited(call) && sent() == sent_before {
             return;
         }
     }

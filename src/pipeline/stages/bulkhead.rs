@@ -1,6 +1,7 @@
 //! Limits the attempts in flight to a dependency, so that one that hangs cannot take every connection.
 
 use super::{
+    auth,
     connections::{self, Connection},
     refuse,
 };
@@ -24,7 +25,11 @@ pub async fn take_off(call: &Call) -> Option<Slot<'_>> {
 /// Refuses a call that would find the queue full, with `others` yet to join it first.
 pub fn check_queue(call: &Call, others: u32) -> Result<(), Failure> {
     let is_full = call.plan.bulkhead.is_some_and(|plan| call.dependency.bulkhead.waiting() + others >= plan.queue);
-    if is_full && !has_room(call) { Err(refuse(call, Failure::BulkheadFull)) } else { Ok(()) }
+    if is_full && !has_room(call) && !auth::may_be_awaited(call) {
+        Err(refuse(call, Failure::BulkheadFull))
+    } else {
+        Ok(())
+    }
 }
 
 pub fn has_room(call: &Call) -> bool {
