@@ -1,5 +1,7 @@
 //! Time as JavaScript counts it.
 
+use std::cell::Cell;
+
 /// A length of time, or a point on the monotonic clock. Infinity means never.
 pub type Millis = f64;
 
@@ -10,6 +12,19 @@ pub const SECOND: Millis = 1000.0;
 pub const MINUTE: Millis = 60.0 * SECOND;
 pub const HOUR: Millis = 60.0 * MINUTE;
 pub const DAY: Millis = 24.0 * HOUR;
+
+/// The wall time, with a fraction that keeps the things done in one millisecond in order.
+#[derive(Default)]
+pub struct Stamps(Cell<EpochMillis>);
+
+impl Stamps {
+    pub fn next(&self, wall: EpochMillis) -> EpochMillis {
+        let (wall, last) = (wall.floor(), self.0.get());
+        let next = [last + 1.0 / 1024.0, last].into_iter().find(|next| next.floor() == wall);
+        self.0.set(next.unwrap_or(wall));
+        self.0.get()
+    }
+}
 
 /// Reads text such as `250ms` or `1.5 s`.
 pub fn parse_duration(text: &str) -> Option<Millis> {

@@ -4,7 +4,7 @@ use super::Settings;
 use crate::{
     host::outbox::{Draft, KeyTerms},
     model::{
-        http::is_blank,
+        http::{is_blank, looks_secret},
         options::Mistake,
         outbox::StoredKey,
         url::Url,
@@ -14,10 +14,6 @@ use crate::{
 };
 
 const LONGEST_LANE_NAME: usize = 200;
-
-/// A header is taken for a credential if a word of its name ends in one of these.
-const SECRET_WORDS: &str = "auth authentication authorization bearer cookie credential credentials csrf jwt key \
-                            password secret session sessionid signature token xsrf";
 
 /// Completes the draft's write, and gives the name of its lane.
 pub fn admit(draft: &mut Draft, settings: &Settings, random: [u8; 16]) -> Result<String, Mistake> {
@@ -63,10 +59,9 @@ pub fn admit(draft: &mut Draft, settings: &Settings, random: [u8; 16]) -> Result
 
 /// It is refused and not dropped, since the write would then go out as someone else, or as nobody.
 fn check_header(name: &str, settings: &Settings) -> Result<(), Mistake> {
-    let is_secret = |word: &str| SECRET_WORDS.split(' ').any(|secret| word.ends_with(secret));
     let is_allowed =
         name != "authorization" && settings.harmless_headers.iter().any(|own| own.eq_ignore_ascii_case(name));
-    if is_allowed || !name.split(['-', '_']).any(is_secret) {
+    if is_allowed || !looks_secret(name) {
         return Ok(());
     }
     let problem = "looks like a credential, and the outbox stores none. Give it to the client as auth or headers, \

@@ -55,7 +55,8 @@ impl Outbox {
             Ok(owner) => {
                 let headers: usize = draft.write.headers.iter().map(|(name, value)| name.len() + value.len()).sum();
                 let size = (draft.write.url.len() + headers) as f64;
-                let entry = Entry::new(ids::lane(&owner, &lane), lane, draft.write, size, self.stamp());
+                let added_at = self.stamps.next(self.host.clock.wall());
+                let entry = Entry::new(ids::lane(&owner, &lane), lane, draft.write, size, added_at);
                 self.arrivals.borrow_mut().push_back(Arrival { entry, body: draft.body, ticket: ticket.clone() });
                 if !self.is_storing.replace(true) {
                     self.spawn(Box::pin(self.clone().store_arrivals()));

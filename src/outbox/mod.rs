@@ -33,7 +33,7 @@ use crate::{
         options::Scope,
         outbox::OutboxError,
         table::Table,
-        time::{EpochMillis, Millis},
+        time::{Millis, Stamps},
     },
     wait::{Gate, Signal},
 };
@@ -56,11 +56,14 @@ pub struct Outbox {
     awaited: RefCell<Table<Rc<news::Awaited>>>,
     /// The page is in the back/forward cache.
     is_away: Cell<bool>,
+    /// The last user seen and their key prefix, which is a hash and is needed at every step.
+    last_owner: RefCell<Option<(String, String)>>,
     last_sender: RefCell<Option<String>>,
     /// The sender has changed since storage was last searched for its lanes.
     has_new_sender: Cell<bool>,
     overwrites: RefCell<Vec<Rc<overwrites::Overwrite>>>,
-    last_stamp: Cell<EpochMillis>,
+    parking: Gate,
+    stamps: Stamps,
     closed: Signal,
 }
 
@@ -77,10 +80,12 @@ impl Outbox {
             turns: Gate::default(),
             awaited: RefCell::default(),
             is_away: Cell::new(false),
+            last_owner: RefCell::default(),
             last_sender: RefCell::default(),
             has_new_sender: Cell::new(true),
             overwrites: RefCell::default(),
-            last_stamp: Cell::new(0.0),
+            parking: Gate::default(),
+            stamps: Stamps::default(),
             closed: Signal::default(),
         });
         outbox.join_tabs();
@@ -104,17 +109,22 @@ impl Outbox {
     fn owner(&self) -> Option<String> {
         let (owner, is_behind) = match self.settings.scope {
             Scope::Public => (Some(ids::owner(None)), false),
-            Scope::User => self
-                .host
-                .courier
-                .user()
-                .map_or((None, false), |user| (Some(ids::owner(Some(&user.id))), user.is_behind)),
+            Scope::User => {
+                self.host.courier.user().map_or((None, false), |user| (Some(self.prefix_of(user.id)), user.is_behind))
+            }
         };
         let sender = owner.clone().filter(|_| !is_behind);
         if self.last_sender.replace(sender) != *self.last_sender.borrow() {
             self.has_new_sender.set(true);
         }
         owner
+    }
+
+    fn prefix_of(&self, user: String) -> String {
+        let known = self.last_owner.take().filter(|(known, _)| *known == user);
+        let prefix = known.map_or_else(|| ids::owner(Some(&user)), |(_, prefix)| prefix);
+        self.last_owner.replace(Some((user, prefix.clone())));
+        prefix
     }
 
     /// The key prefix of the entries that may be sent now.

@@ -11,45 +11,36 @@ use crate::{
         time::EpochMillis,
         url::Url,
     },
+    policy::overwrite::overwritten,
     wait::unless,
 };
 use std::{cell::Cell, rc::Rc};
 
 /// Accepted writes pile up only while storage fails.
 const MOST_REMEMBERED: usize = 1000;
-const STAMPS_PER_MILLISECOND: f64 = 1024.0;
 
 /// A direct write that is under way, or whose older entries have yet to be parked.
 pub struct Overwrite {
     owner: String,
-    url: Url,
+    target: Option<String>,
     made_at: EpochMillis,
     is_accepted: Cell<bool>,
 }
 
 impl Overwrite {
     fn replaces(&self, entry: &Entry) -> bool {
-        let is_here = |url: Url| url.resource_key() == self.url.resource_key() && url.query() == self.url.query();
         entry.added_at < self.made_at
             && entry.id.starts_with(&self.owner)
-            && ["PUT", "PATCH", "DELETE"].iter().any(|method| method.eq_ignore_ascii_case(&entry.write.method))
-            && is_here(Url::new(entry.write.url.clone()))
+            && overwritten(&entry.write.method, &Url::new(entry.write.url.clone())) == self.target
     }
 }
 
 impl Outbox {
-    /// The time, with a fraction that keeps the writes of one millisecond in order.
-    pub(super) fn stamp(&self) -> EpochMillis {
-        let (wall, last) = (self.host.clock.wall().floor(), self.last_stamp.get());
-        let next = [last + 1.0 / STAMPS_PER_MILLISECOND, last].into_iter().find(|next| next.floor() == wall);
-        self.last_stamp.set(next.unwrap_or(wall));
-        self.last_stamp.get()
-    }
-
     /// For a direct write that is being made now. Older entries wait for its end, and are parked if it is accepted.
     pub fn give_way_to(self: &Rc<Self>, url: Url, is_accepted: Task<'static, bool>) {
         let Some(owner) = self.owner() else { return };
-        let write = Rc::new(Overwrite { owner, url, made_at: self.stamp(), is_accepted: Cell::new(false) });
+        let (target, made_at) = (overwritten("PUT", &url), self.stamps.next(self.host.clock.wall()));
+        let write = Rc::new(Overwrite { owner, target, made_at, is_accepted: Cell::new(false) });
         self.overwrites.borrow_mut().push(write.clone());
         let outbox = self.clone();
         self.spawn(Box::pin(async move {
@@ -68,6 +59,8 @@ impl Outbox {
 
     /// If storage fails, the entries go on waiting, and the next sweep tries again.
     pub(super) async fn park_overwritten(self: &Rc<Self>) {
+        // Each search reads the whole queue, so the writes that are accepted meanwhile share the next one.
+        let _alone = self.parking.enter(1).await;
         let accepted: Vec<_> = self.overwrites.borrow().iter().filter(|own| own.is_accepted.get()).cloned().collect();
         if accepted.is_empty() {
             return;

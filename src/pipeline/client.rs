@@ -12,7 +12,7 @@ use crate::{
         options::{ClientConfig, Mistake, Setting},
         snapshot::{Counts, Gauges},
         table::Table,
-        time::EpochMillis,
+        time::{EpochMillis, Stamps},
         value::Value,
     },
     policy::{
@@ -49,7 +49,7 @@ pub struct Client {
     pub(super) online: Signal,
     pub(super) closed: Signal,
     last_call_id: Cell<u32>,
-    last_stamp: Cell<EpochMillis>,
+    stamps: Stamps,
 }
 
 impl Client {
@@ -73,7 +73,7 @@ impl Client {
             online: Signal::default(),
             closed: Signal::default(),
             last_call_id: Cell::new(0),
-            last_stamp: Cell::new(0.0),
+            stamps: Stamps::default(),
             host,
         });
         client.configure(options)?;
@@ -174,11 +174,8 @@ impl Client {
         self.last_call_id.get()
     }
 
-    /// The wall time, nudged so that two requests in one millisecond still have an order.
     pub(super) fn stamp(&self) -> EpochMillis {
-        let (wall, next) = (self.host.clock.wall(), self.last_stamp.get() + 0.001);
-        self.last_stamp.set(if (wall..wall + 1.0).contains(&next) { next } else { wall });
-        self.last_stamp.get()
+        self.stamps.next(self.host.clock.wall())
     }
 
     pub(super) fn outdate_reads(&self) {

@@ -4,7 +4,7 @@
 use super::{Call, stages::bulkhead};
 use crate::{
     model::failure::Failure,
-    policy::endpoint::decode,
+    policy::overwrite::overwritten,
     wait::{Gate, Slot},
 };
 use std::rc::Rc;
@@ -18,10 +18,7 @@ pub struct Line<'a> {
 
 /// The URL of a write that replaces what is there.
 pub fn overwritten_url(call: &Call) -> Option<String> {
-    let (method, url) = (&call.request.method, &call.request.url);
-    let overwrites =
-        !call.plan.is_read && ["PUT", "PATCH", "DELETE"].iter().any(|own| own.eq_ignore_ascii_case(method));
-    overwrites.then(|| [&decode(url.resource_key()), url.query()].concat())
+    overwritten(&call.request.method, &call.request.url).filter(|_| !call.plan.is_read)
 }
 
 impl<'a> Line<'a> {

@@ -11,6 +11,7 @@ pub mod hedge;
 pub mod idempotency;
 pub mod latency;
 pub mod ledger;
+pub mod overwrite;
 pub mod pace;
 pub mod plan;
 pub mod pushback;

@@ -6,7 +6,7 @@
 #[path = "../simulator/json.rs"]
 mod json;
 #[allow(dead_code, reason = "the pipeline's tests use the rest")]
-#[path = "../pipeline/seeds.rs"]
+#[path = "../simulator/seeds.rs"]
 mod seeds;
 #[allow(dead_code, reason = "the pipeline's tests use the rest")]
 #[path = "../simulator/timeline.rs"]

@@ -2,6 +2,8 @@
 
 #![cfg(not(target_arch = "wasm32"))]
 
+#[path = "../simulator/seeds.rs"]
+mod seeds;
 #[path = "../simulator/mod.rs"]
 mod simulator;
 
@@ -32,7 +34,6 @@ mod rules;
 mod saved_bounds;
 mod saved_copies;
 mod saved_dropping;
-mod seeds;
 mod simulation;
 mod snapshot;
 mod timeouts;

@@ -1,0 +1,16 @@
+//! Tells when one write would land on top of another.
+
+use super::endpoint::decode;
+use crate::model::url::Url;
+
+/// What a PUT, PATCH or DELETE changes, the same however its URL is spelt.
+pub fn overwritten(method: &str, url: &Url) -> Option<String> {
+    ["PUT", "PATCH", "DELETE"].iter().any(|own| own.eq_ignore_ascii_case(method)).then(|| {
+        let mut target = [url.origin(), url.query()].concat();
+        for segment in url.segments() {
+            target.push('\0');
+            target.push_str(&decode(segment));
+        }
+        target
+    })
+}
