@@ -51,7 +51,7 @@ export class RunningEngine implements Engine {
     earlier?: Earlier,
   ): Promise<Result> {
     const watch: ((call: number, replacedUrl?: string) => void) | undefined =
-      this.#callWatchers.size > 0 ? this.#tellWatchers.bind(this, init) : undefined;
+      this.#callWatchers.size > 0 ? this.#tellWatchers.bind(this, init, earlier !== undefined) : undefined;
     return this.#guard.promise((resolve: Settle<Result>, reject: Settle<unknown>): void =>
       this.core.call(input, init, isJson, resolve, reject, watch, earlier),
     );
@@ -86,7 +86,7 @@ export class RunningEngine implements Engine {
     this.core.close();
   }
 
-  #tellWatchers(init: RequestInit | undefined, call: number, replacedUrl?: string): void {
-    for (const { start } of this.#callWatchers) start(call, replacedUrl, init);
+  #tellWatchers(init: RequestInit | undefined, hasWaited: boolean, call: number, replacedUrl?: string): void {
+    for (const { start } of this.#callWatchers) start(call, replacedUrl, init, hasWaited);
   }
 }

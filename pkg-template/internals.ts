@@ -15,7 +15,7 @@ export interface Internals {
 
 export interface CallWatcher {
   /** Is given a new call's number while its caller is still on the stack, and before its first event. */
-  start: (call: number, replacedUrl: string | undefined, init: GuardedInit | undefined) => void;
+  start: (call: number, replacedUrl: string | undefined, init: GuardedInit | undefined, hasWaited: boolean) => void;
   /** For a call that must wait for the core: makes `work` run later in the context that the caller has now. */
   bind?: <Work>(work: Work) => Work;
 }

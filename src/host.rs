@@ -109,7 +109,7 @@ pub enum Upload {
 /// What one attempt adds to the caller's request.
 pub struct Extras<'a> {
     pub fetch: Option<&'a Value>,
-    /// The first of each name counts, and none replaces one that the caller set.
+    /// Each replaces any earlier one of its name, the caller's too.
     pub headers: Vec<(&'a str, &'a str)>,
     /// Go round the browser's HTTP cache, unless the caller chose a cache mode.
     pub bypass_cache: bool,

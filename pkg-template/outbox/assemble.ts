@@ -16,10 +16,14 @@ export function assemble(load: Loader<OutboxModule>, client: Client, options: Ou
   const link: Link = createLink(client, listeners.emit);
   const engine: Engine = new Engine(load, link, options);
 
-  const stopWatching: () => void = link.watchOverwrites((url: string, isAccepted: Promise<boolean>): void => {
-    // The direct write is not the outbox's to fail.
-    askAsAuthor(async (core: OutboxCore): Promise<void> => core.giveWayTo(url, isAccepted)).catch((): void => {});
-  });
+  const stopWatching: () => void = link.watchOverwrites(
+    (url: string, hasWaited: boolean, isAccepted: Promise<boolean>): void => {
+      // The direct write is not the outbox's to fail.
+      askAsAuthor(async (core: OutboxCore): Promise<void> => core.giveWayTo(url, hasWaited, isAccepted)).catch(
+        (): void => {},
+      );
+    },
+  );
 
   /** The core takes the user at once. Until it is there, that is done here. */
   async function askAsAuthor<Result>(ask: (core: OutboxCore) => Promise<Result>): Promise<Result> {

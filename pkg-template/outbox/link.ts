@@ -1,11 +1,10 @@
-import type { Settle } from '../crash-guard.js';
-import type { CallEvent } from '../events.js';
 import type { Core } from '../generated/client.js';
 import type { ClientConfig } from '../generated/options.js';
-import { type CallWatcher, type GuardedInit, type Internals, internals, mayLeave } from '../internals.js';
+import { type GuardedInit, type Internals, internals, mayLeave } from '../internals.js';
 import type { Client } from '../types.js';
 import { askUser } from './asking-user.js';
 import { OutboxError } from './error.js';
+import { type TellOverwrite, watchOverwrites } from './overwrites.js';
 import type { OutboxEvent } from './types.js';
 
 /** What the outbox's Rust core calls on this side: `Link` in src/browser/outbox/link.rs. */
@@ -17,20 +16,9 @@ export interface Link {
   plan: (method: string, reference: string, policy: unknown) => unknown[];
   user: () => unknown[];
   send: (url: string, init: RequestInit, guard: (() => boolean) | undefined) => Promise<Response>;
-  /** Tells of each PUT or DELETE that the app makes directly. Gives the function that ends this. */
-  watchOverwrites: (tell: (url: string, isAccepted: Promise<boolean>) => void) => () => void;
+  watchOverwrites: (tell: TellOverwrite) => () => void;
   emit: (event: OutboxEvent) => void;
   error: (...details: ConstructorParameters<typeof OutboxError>) => OutboxError;
-}
-
-function isAccepted(client: Client, call: number): Promise<boolean> {
-  return new Promise((resolve: Settle<boolean>): void => {
-    const stop: () => void = client.on('call', (event: CallEvent): void => {
-      if (event.call !== call) return;
-      stop();
-      resolve(event.outcome === 'accepted');
-    });
-  });
 }
 
 /** This is the outbox's only way to the client and its core. */
@@ -46,14 +34,7 @@ export function createLink(client: Client, emit: Link['emit']): Link {
     user: (): unknown[] => askUser((): unknown[] => core().user()),
     send: (url: string, init: RequestInit, guard: (() => boolean) | undefined): Promise<Response> =>
       client(url, (guard ? { ...init, [mayLeave]: guard } : init) as GuardedInit),
-    watchOverwrites(tell: Parameters<Link['watchOverwrites']>[0]): () => void {
-      const start = (call: number, url: string | undefined, init: GuardedInit | undefined): void => {
-        if (url && !init?.[mayLeave]) tell(url, isAccepted(client, call));
-      };
-      const watcher: CallWatcher = { start };
-      inside.callWatchers.add(watcher);
-      return (): void => void inside.callWatchers.delete(watcher);
-    },
+    watchOverwrites: (tell: TellOverwrite): (() => void) => watchOverwrites(client, inside, tell),
     emit,
     error: (...details: ConstructorParameters<typeof OutboxError>): OutboxError => new OutboxError(...details),
   };

@@ -109,10 +109,14 @@ impl OutboxCore {
 
     /// For a PUT or DELETE that the app is making directly.
     #[wasm_bindgen(js_name = giveWayTo)]
-    pub fn give_way_to(&self, url: String, is_accepted: &Promise) {
+    pub fn give_way_to(&self, url: String, has_waited: bool, is_accepted: &Promise) {
         if self.name.borrow().is_some() {
             let ending = settle(is_accepted);
-            self.outbox.give_way_to(Url::new(url), Box::pin(async { ending.await.is_ok_and(|own| own.is_truthy()) }));
+            self.outbox.give_way_to(
+                Url::new(url),
+                has_waited,
+                Box::pin(async { ending.await.is_ok_and(|own| own.is_truthy()) }),
+            );
         }
     }
 

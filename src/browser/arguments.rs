@@ -56,8 +56,7 @@ pub fn take(
 ) -> Result<Arguments, JsValue> {
     let (init, mut needs_check) = copy_init(init)?;
     let policy = extract(&init, init.policy(), "policy").map(wrap);
-    // Beside a body, `json` is some wrapper's own option, which `fetch` would pass over.
-    if is_json || init.body().is_null_or_undefined() {
+    if is_json || is_json_a_body(input, &init) {
         take_json(input, &init)?;
     }
     let schema = if is_json { take_schema(&init)? } else { None };
@@ -136,6 +135,17 @@ fn extract(init: &Init, value: JsValue, name: &str) -> Option<JsValue> {
         drop(Reflect::delete_property(init.unchecked_ref::<Object>(), &name.into()));
         value
     })
+}
+
+/// Wrappers around `fetch` have a `json` option of their own, often a flag, which `fetch` passes over.
+fn is_json_a_body(input: &JsValue, init: &Init) -> bool {
+    let is_write = |method: String| !["GET", "HEAD"].iter().any(|read| read.eq_ignore_ascii_case(&method));
+    let json = init.json();
+    !json.is_null_or_undefined()
+        && json.as_bool().is_none()
+        && init.body().is_null_or_undefined()
+        && !is_request(input)
+        && init.method().as_string().is_some_and(is_write)
 }
 
 /// Turns `json` into a body.

@@ -10,10 +10,7 @@ use super::{
 };
 use crate::{
     host::{Extras, Reply, Task, Thrown, Transport, Upload},
-    model::{
-        http::{Headers, is_blank},
-        url::Url,
-    },
+    model::{http::Headers, url::Url},
 };
 use js_sys::{Object, Reflect, Uint8Array};
 use std::{
@@ -59,9 +56,7 @@ impl BrowserTransport {
         if !extras.headers.is_empty() {
             let headers = new_headers(&self.own_headers().map_or(JsValue::UNDEFINED, Into::into))?;
             for (name, value) in &extras.headers {
-                if headers.get(name)?.is_none_or(|own| is_blank(&own)) {
-                    headers.set(name, value)?;
-                }
+                headers.set(name, value)?;
             }
             init.set_headers(&headers);
         } else if !given.is_undefined() {

@@ -39,7 +39,9 @@ pub enum Message {
         at: EpochMillis,
     },
     /// A tab's `auth.refresh()` has succeeded.
-    Refreshed,
+    Refreshed {
+        origin: String,
+    },
     Saved {
         storage: String,
         label: Label,
@@ -74,7 +76,7 @@ impl Message {
             "signedIn" => {
                 Self::SignedIn { origin: fields.text("origin")?, user: fields.text("user")?, at: time("at")? }
             }
-            "refreshed" => Self::Refreshed,
+            "refreshed" => Self::Refreshed { origin: fields.text("origin")? },
             "saved" => Self::Saved { storage: fields.text("storage")?, label: Label::read(fields.get("label")?)? },
             "dropped" => Self::Dropped { selection: Selection::read(fields.get("selection")?)? },
             _ => return None,

@@ -33,7 +33,7 @@ use crate::{
         options::Scope,
         outbox::OutboxError,
         table::Table,
-        time::{Millis, Stamps},
+        time::{EpochMillis, Millis, Stamps},
     },
     wait::{Gate, Signal},
 };
@@ -64,11 +64,14 @@ pub struct Outbox {
     overwrites: RefCell<Vec<Rc<overwrites::Overwrite>>>,
     parking: Gate,
     stamps: Stamps,
+    opened_at: EpochMillis,
     closed: Signal,
 }
 
 impl Outbox {
     pub fn new(host: OutboxHost, settings: Settings) -> Rc<Self> {
+        let stamps = Stamps::default();
+        let opened_at = stamps.next(host.clock.wall());
         let outbox = Rc::new(Self {
             host,
             settings,
@@ -85,7 +88,8 @@ impl Outbox {
             has_new_sender: Cell::new(true),
             overwrites: RefCell::default(),
             parking: Gate::default(),
-            stamps: Stamps::default(),
+            stamps,
+            opened_at,
             closed: Signal::default(),
         });
         outbox.join_tabs();

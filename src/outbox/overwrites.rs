@@ -37,9 +37,11 @@ impl Overwrite {
 
 impl Outbox {
     /// For a direct write that is being made now. Older entries wait for its end, and are parked if it is accepted.
-    pub fn give_way_to(self: &Rc<Self>, url: Url, is_accepted: Task<'static, bool>) {
+    /// One that `has_waited` for its client to load may be older than any entry added through this outbox.
+    pub fn give_way_to(self: &Rc<Self>, url: Url, has_waited: bool, is_accepted: Task<'static, bool>) {
         let Some(owner) = self.owner() else { return };
-        let (target, made_at) = (overwritten("PUT", &url), self.stamps.next(self.host.clock.wall()));
+        let made_at = if has_waited { self.opened_at } else { self.stamps.next(self.host.clock.wall()) };
+        let target = overwritten("PUT", &url);
         let write = Rc::new(Overwrite { owner, target, made_at, is_accepted: Cell::new(false) });
         self.overwrites.borrow_mut().push(write.clone());
         let outbox = self.clone();

@@ -91,7 +91,9 @@ pub fn judge(mut entry: Entry, sent: &Sent, settings: &Settings, wall: EpochMill
                 Problem::named("redirected")
             };
             // A sign-in may cure it. If none does, an entry with no key must not hold its lane longer than one with a key.
-            let is_overdue = has_expired(entry.sent_at, settings, wall);
+            let run = earlier_conflict.unwrap_or(Conflict { since: wall, follows_doubt: true });
+            entry.conflict = Some(run).filter(|_| entry.write.key.is_none());
+            let is_overdue = has_expired(key_in_use_since(&entry).or(Some(run.since)), settings, wall);
             (problem, if is_overdue { Verdict::Park(State::Unknown) } else { later(settings.retry.max_delay) })
         }
         Report::Answered { answer, .. } => {

@@ -4,8 +4,16 @@ use super::Client;
 use crate::model::{copy::Selection, message::Message};
 use std::rc::Rc;
 
-/// Past this many, the next visit drops all copies.
+/// If one more fails, the next visit drops all copies.
 const MOST_DUE_DROPS: usize = 20;
+
+/// How far storage has got with a drop.
+#[derive(Clone, Copy)]
+pub enum Progress {
+    Begun,
+    Done,
+    Failed,
+}
 
 impl Client {
     /// Notes are read at once, before the first call. Workers have none, and rely on the answers to `Hello`.
@@ -47,19 +55,20 @@ impl Client {
         });
     }
 
-    /// A drop that storage has not carried out is due, and the next client to start tries again.
-    pub(super) fn note_drop(&self, selection: &Selection, is_due: bool) {
+    pub(super) fn note_drop(&self, selection: &Selection, progress: Progress) {
         self.edit_notes(&|notes| {
             notes.retain(|note| !matches!(note, Message::Dropped { selection: noted } if noted == selection));
-            if !is_due {
-                return;
+            let has_room = notes.iter().filter(|note| is_drop(note)).count() < MOST_DUE_DROPS;
+            match progress {
+                Progress::Begun | Progress::Failed if has_room => {
+                    notes.push(Message::Dropped { selection: selection.clone() });
+                }
+                Progress::Failed => {
+                    notes.retain(|note| !is_drop(note));
+                    notes.push(Message::Dropped { selection: Selection::KeyPrefix(String::new()) });
+                }
+                Progress::Begun | Progress::Done => {}
             }
-            let mut selection = selection.clone();
-            if notes.iter().filter(|note| is_drop(note)).count() >= MOST_DUE_DROPS {
-                notes.retain(|note| !is_drop(note));
-                selection = Selection::KeyPrefix(String::new());
-            }
-            notes.push(Message::Dropped { selection });
         });
     }
 

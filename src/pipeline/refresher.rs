@@ -117,7 +117,7 @@ async fn run_round(client: Rc<Client>, config: Rc<Config>, refresh: Value, refus
         let result = running.await;
         if result.is_ok() {
             refresher.count_renewal();
-            client.post(&Message::Refreshed);
+            client.post(&Message::Refreshed { origin: config.origin().to_owned() });
         }
         if let Some(lock) = lock {
             client.release_soon(lock);

@@ -132,9 +132,9 @@ impl Client {
                 self.pause(&self.dependencies.get(&dependency), until - wall, false)
             }
             // Another API has other cookies, and other ids for its users.
-            Message::SignedIn { origin, .. } if origin != self.config().origin() => {}
+            Message::SignedIn { origin, .. } | Message::Refreshed { origin } if origin != self.config().origin() => {}
             Message::SignedIn { user, at, .. } => self.hear_sign_in(SignIn { user, at }),
-            Message::Refreshed => self.refresher.count_renewal(),
+            Message::Refreshed { .. } => self.refresher.count_renewal(),
             Message::Saved { label, .. } if self.is_misfiled(&label) => {
                 self.host.clock.spawn(self.drop_everywhere(Selection::KeyPrefix(label.key)));
             }

@@ -75,7 +75,7 @@ impl Client {
     /// Whether another tab has saved a copy for a user who is no longer the one signed in.
     pub(super) fn is_misfiled(&self, label: &Label) -> bool {
         let config = self.config();
-        if label.user.is_empty() || !config.trusts(&Url::new(label.resource.clone())) {
+        if label.user.is_empty() || Url::new(label.resource.clone()).origin() != config.origin() {
             return false;
         }
         self.current_user(&config);

@@ -21,6 +21,7 @@ impl Member {
             log.borrow_mut().push(match news {
                 News::Message(message) => describe(&message),
                 News::Online => "online".to_owned(),
+                News::Unfocused => "unfocused".to_owned(),
                 News::Resumed => "resumed".to_owned(),
             });
         };

@@ -114,7 +114,8 @@ for (const entry of ['resilient-fetch', 'resilient-fetch/slim']) {
       context.setGlobalContextManager(new AsyncLocalStorageContextManager().enable());
       const exporter = new InMemorySpanExporter();
       const tracerProvider = new TracerProvider({ spanProcessors: [new SimpleSpanProcessor({ exporter })] });
-      // Node's own fetch needs the rest of WebAssembly.
+      // Node's own fetch needs all of WebAssembly at first, and the rest of it later.
+      await fetch(url);
       delete WebAssembly.Module;
       delete WebAssembly.instantiateStreaming;
       console.warn = () => {};

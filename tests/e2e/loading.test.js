@@ -60,3 +60,21 @@ scenario('the client and the outbox start wasm, except under RESILIENT_FETCH_NO_
   });
   assert.equal(instances, process.env.RESILIENT_FETCH_NO_WASM ? 0 : 2);
 });
+
+scenario('a direct PUT made while slim loads does not supersede an outbox entry added after it', async (stage) => {
+  const { server, tab } = stage;
+  server.route('/doc', ({ body }) => ({ status: `${body}` === '"new"' ? 503 : 200 }));
+  const release = await holdSlimCore(stage);
+  await tab.useClient({ defaults: { retry: false } });
+  await tab.run(async () => {
+    globalThis.outbox = (await load('/dist/outbox.js')).createOutbox(api, { scope: 'public' });
+    globalThis.writes = [
+      api.json('/doc', { method: 'PUT', json: 'old' }),
+      outbox.add('/doc', { method: 'PUT', json: 'new' }),
+    ];
+  });
+  release();
+  await tab.run(async () => void (await Promise.all(writes)));
+  await arrived(server, '/doc', 2);
+  has(await tab.run(() => outbox.list()), [{ state: 'pending' }]);
+});

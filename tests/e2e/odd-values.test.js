@@ -77,11 +77,14 @@ scenario('a plain call sends json as its body, unless it has a body', async ({ t
   const sent = await tab.run(() => {
     const fetch = (_, { headers, body }) => Response.json([new Headers(headers).get('content-type'), body]);
     const send = async (init) => (await createClient({ fetch })('/a', { method: 'POST', ...init })).json();
-    return Promise.all([send({ json: { a: 1 } }), send({ json: true, body: 'own' })]);
+    const flags = [{ json: {}, body: 'own' }, { json: true }, { json: {}, method: 'GET' }];
+    return Promise.all([{ json: { a: 1 } }, ...flags].map(send));
   });
   assert.deepEqual(sent, [
     ['application/json', '{"a":1}'],
     [null, 'own'],
+    [null, null],
+    [null, null],
   ]);
 });
 

@@ -179,21 +179,18 @@ scenario('a user() that throws costs no request', async ({ tab }) => {
 scenario("an answer fetched under the next user's cookie is not kept as the first user's", async (stage) => {
   const { server, tab } = stage;
   const other = await stage.openTab();
-  server.route('/inbox', ({ headers }) => ({ json: `mail of ${headers.cookie}` }));
+  server.route('/inbox', { json: 'for bob' });
   for (const own of [tab, other]) {
     await useAccount(own, 'ann', perUser);
     await own.run(() => api.forget('nobody'));
   }
-  await other.run(() => {
-    Reflect.set(document, 'cookie', 'user=bob');
-    account = 'bob';
-  });
-  has(await tab.json('/inbox'), { data: 'mail of user=bob' });
+  await signIn(other, 'bob');
+  has(await tab.json('/inbox'), { data: 'for bob' });
   await until(async () => {
     await tab.json('/inbox');
     return (await tab.events('storage')).some(({ reason }) => reason === 'user-changed');
   });
-  await until(async () => !/mail of user=bob/.test(await tab.run(() => storedText())));
+  await until(async () => !/for bob/.test(await tab.run(() => storedText())));
 });
 
 scenario('a tab that loses the focus tells the others of its new user', async (stage) => {
@@ -207,7 +204,7 @@ scenario('a tab that loses the focus tells the others of its new user', async (s
     account = 'bob';
     dispatchEvent(new Event('blur'));
   });
-  await until(async () => (await tab.json('/api/ping', { method: 'POST' })).error?.code === 'user-changed');
+  await until(async () => (await tab.json('/api/ping', { method: 'POST' })).rejected?.code === 'user-changed');
 });
 
 scenario('a forget() that storage refused is finished after a reload', async (stage) => {

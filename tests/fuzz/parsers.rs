@@ -7,7 +7,7 @@
 mod parsers;
 #[path = "../pipeline/prelude.rs"]
 mod prelude;
-#[path = "../pipeline/seeds.rs"]
+#[path = "../simulator/seeds.rs"]
 mod seeds;
 #[path = "../simulator/mod.rs"]
 mod simulator;

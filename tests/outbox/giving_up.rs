@@ -26,6 +26,21 @@ fn a_keyless_entry_that_is_always_redirected_frees_its_lane_when_a_key_would_exp
 }
 
 #[test]
+fn a_keyless_entry_in_doubt_for_days_still_waits_for_a_sign_in_after_its_first_redirects() {
+    let device = Device::new(1);
+    device.server.will(&[Step::Status(503)]);
+    let tab = Tab::open(&device);
+    tab.finish(tab.start_adding("doc", "ann 1")).ok().unwrap();
+    device.wait(100.0);
+    device.slept.set(72.0 * HOUR);
+    device.server.will(&[Step::Status(308)]);
+    device.wait(5.0 * MINUTE);
+    device.server.will(&[Step::Accept]);
+    device.wait(2.0 * MINUTE);
+    assert_eq!(device.applied(), ["ann 1"]);
+}
+
+#[test]
 fn a_clock_that_shows_a_time_before_the_request_ends_trust_in_its_key() {
     for (slept, set_back, state) in [(25.0 * HOUR, 26.0 * HOUR, Some(State::Unknown)), (0.0, 5.0 * MINUTE, None)] {
         let device = Device::new(1);

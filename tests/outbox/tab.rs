@@ -66,7 +66,7 @@ impl Tab {
             answer.await;
             is_accepted
         };
-        self.outbox.give_way_to(Url::new(format!("https://shop.example/{path}")), Box::pin(ending));
+        self.outbox.give_way_to(Url::new(format!("https://shop.example/{path}")), false, Box::pin(ending));
     }
 
     pub fn add(&self, body: &str) -> Result<Receipt, OutboxError> {

@@ -249,3 +249,25 @@ fn a_timeout_is_not_blamed_on_a_token_that_came() {
     let error = tab.fetch("POST /a");
     assert!(error == "timeout" && !error.message.contains("auth.token"), "{}", error.message);
 }
+
+#[test]
+fn a_calls_own_header_beats_the_clients_and_the_token_beats_a_configured_authorization() {
+    let headers = json!({ "authorization": "Basic app", "x-app": "shop", "x-tenant": "acme" });
+    let (world, tab) = open(json!({ "headers": headers, "auth": { "token": "fn:token" } }));
+    tab.define("fn:token", |_| Ok(json!("abc")));
+    tab.fetch(ask("/a").header("x-tenant", ""));
+    let sent = ["authorization", "x-app", "x-tenant"].map(|name| world.server.headers(name).concat());
+    assert_eq!(sent, ["Bearer abc", "shop", ""]);
+}
+
+#[test]
+fn a_refresh_for_another_api_does_not_explain_a_new_token() {
+    let (account, tab) = Account::expired();
+    let other = account.tab();
+    other.configure(
+        json!({ "baseUrl": "https://other.example", "auth": { "token": "fn:token", "refresh": "fn:refresh" } }),
+    );
+    account.world.server.script("/doc", [status(503).after(500.0), ok()]);
+    let calls = [tab.start(ask("PUT /doc").policy(json!({ "retry": true }))), other.start("/a")];
+    assert_eq!(gists(&calls), ["user-changed", "200"]);
+}

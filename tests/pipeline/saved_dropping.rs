@@ -4,7 +4,9 @@ use resilient_fetch::model::copy::StorageFault;
 
 #[test]
 fn a_successful_write_drops_the_copies_of_its_url() {
-    for (step, then) in [(ok(), "503"), (status(400), "200 cache")] {
+    for (step, then) in
+        [(ok(), "503"), (ok().redirected().header("content-type", "text/html"), "503"), (status(400), "200 cache")]
+    {
         let (world, tab) = saved(json!({}), [step, status(503)]);
         let other = world.tab(options(json!({})));
         tab.fetch("POST /a?draft");
@@ -99,11 +101,13 @@ fn a_copy_saved_after_a_drop_is_served_from_storage() {
 
 #[test]
 fn the_next_visit_finishes_a_drop_that_failed_or_was_cut_short() {
-    let drops: [fn(&Tab); 3] = [
+    let drops: [fn(&Tab); 4] = [
         |tab| tab.invalidate(Some("/a")),
         |tab| drop(tab.fetch("PUT /a/")),
+        |tab| (0..30).map(|index| format!("/{index}")).chain(["/a".into()]).for_each(|key| tab.invalidate(Some(&key))),
         |tab| {
-            (0..30).for_each(|index| tab.invalidate(Some(&if index == 0 { "/a".into() } else { format!("/{index}") })));
+            tab.page.world.storage.fault.set(Some(StorageFault::Hung));
+            tab.fetch("PUT /a/");
             tab.kill();
         },
     ];
@@ -150,4 +154,13 @@ fn no_number_of_unknown_writes_makes_a_doubted_copy_fresh_again() {
         tab.fetch_many(others, "POST /other");
         assert_eq!([tab.fetch("/a"), tab.fetch("/b")], ["200", unrelated]);
     }
+}
+
+#[test]
+fn a_burst_of_drops_that_succeed_leaves_no_note() {
+    let (world, tab) = saved(json!({}), [status(503)]);
+    (0..30).for_each(|index| tab.invalidate(Some(&format!("/{index}"))));
+    assert_eq!(world.channel.notes_left(), 20);
+    world.finish();
+    assert_eq!(world.channel.notes_left(), 0);
 }

@@ -82,6 +82,7 @@ fn a_tab_that_signs_out_on_hearing_of_a_sign_in_does_not_put_the_new_user_behind
 fn public_copies_and_those_of_another_api_are_left_alone() {
     let (world, first, _second) = two_tabs();
     first.fetch(ask("/a").policy(json!({ "stale": { "scope": "public" } })));
+    first.configure(json!({ "user": "fn:user", "auth": { "origins": ["https://other.example"] } }));
     let other = world.tab(json!({ "baseUrl": "https://other.example", "user": "fn:user" }));
     other.sign_in("user-7");
     other.fetch(ask("/me").policy(json!({ "stale": { "scope": "user" } })));

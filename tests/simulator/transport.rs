@@ -9,10 +9,7 @@ use super::{
 };
 use resilient_fetch::{
     host::{Extras, Reply, Task, Thrown, Transport},
-    model::{
-        http::{Headers, is_blank},
-        url::Url,
-    },
+    model::{http::Headers, url::Url},
 };
 use std::{
     cell::{Cell, RefCell},
@@ -57,10 +54,8 @@ impl Transport for SimulatedTransport {
     fn send(&self, extras: &Extras) -> Task<'static, Thrown<Box<dyn Reply>>> {
         let (world, mut headers) = (self.page.world.clone(), self.ask.headers.clone());
         for (name, value) in &extras.headers {
-            headers.retain(|(own, value)| !(own.eq_ignore_ascii_case(name) && is_blank(value)));
-            if !headers.iter().any(|(own, _)| own.eq_ignore_ascii_case(name)) {
-                headers.push((name.to_ascii_lowercase(), (*value).to_owned()));
-            }
+            headers.retain(|(own, _)| !own.eq_ignore_ascii_case(name));
+            headers.push((name.to_ascii_lowercase(), (*value).to_owned()));
         }
         let request = Rc::new(Received {
             number: world.server.count() + 1,

@@ -7,7 +7,7 @@ use crate::{
         init::{Init, new_request},
         promise::settle,
         reply::Connection,
-        value::{assign, list_headers, stringify, to_js, unwrap},
+        value::{assign, list_headers, member, stringify, to_js, unwrap},
     },
     host::{
         BodyReader, Clock, Task,
@@ -56,10 +56,6 @@ struct Overrides<'a> {
 enum KeyOption<'a> {
     Off(bool),
     On { header: &'a str, quoted: bool },
-}
-
-fn field(object: &JsValue, name: &str) -> JsValue {
-    Reflect::get(object, &name.into()).unwrap_or_default()
 }
 
 fn init_of(write: &Write, body: Option<&Value>) -> Result<Init, JsValue> {
@@ -134,7 +130,7 @@ impl Courier for ClientCourier {
             Report::Answered {
                 answer: Answer { status: response.status(), headers: list_headers(&response.headers()), body },
                 redirected: response.redirected(),
-                outcome: outcome_of(&field(&response, "resilience")),
+                outcome: outcome_of(&member(&response, "resilience")),
             }
         })
     }
@@ -147,8 +143,11 @@ impl Courier for ClientCourier {
 
 async fn read_text(response: &Response) -> Option<String> {
     let Some(stream) = response.body() else { return Some(String::new()) };
-    let reader =
-        Reflect::apply(field(&stream, "getReader").unchecked_ref::<js_sys::Function>(), &stream, &js_sys::Array::new());
+    let reader = Reflect::apply(
+        member(&stream, "getReader").unchecked_ref::<js_sys::Function>(),
+        &stream,
+        &js_sys::Array::new(),
+    );
     let (mut reader, mut size) = (StreamReader::new(Some(reader.ok()?.unchecked_into())), 0.0);
     while let Some(length) = reader.next().await.ok()? {
         size += length;
@@ -161,15 +160,15 @@ async fn read_text(response: &Response) -> Option<String> {
 
 /// Of a response's `resilience`, or of a `ResilienceError`.
 fn outcome_of(facts: &JsValue) -> Outcome {
-    let name = field(facts, "outcome");
+    let name = member(facts, "outcome");
     [Outcome::NotSent, Outcome::Rejected].into_iter().find(|outcome| name == outcome.name()).unwrap_or(Outcome::Unknown)
 }
 
 fn report_of(error: &JsValue) -> Report {
-    match field(error, "name").as_string().as_deref() {
+    match member(error, "name").as_string().as_deref() {
         Some("ResilienceError") => Report::Failed {
-            code: field(error, "code").as_string().unwrap_or_default(),
-            retry_after: field(error, "retryAfter").as_f64(),
+            code: member(error, "code").as_string().unwrap_or_default(),
+            retry_after: member(error, "retryAfter").as_f64(),
             outcome: outcome_of(error),
         },
         Some("TypeError" | "SyntaxError") => Report::Invalid(stringify(error).unwrap_or_default()),

@@ -72,7 +72,7 @@ pub struct Wait {
     pub ordered: Millis,
 }
 
-/// A run of 409 answers.
+/// A run of 409 answers or, for an entry with no key, of redirects and web pages.
 #[derive(Clone, Copy, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Conflict {

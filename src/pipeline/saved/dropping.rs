@@ -4,7 +4,7 @@ use super::vault::Vault;
 use crate::{
     host::Task,
     model::{copy::Selection, event::Event, message::Message, url::Url},
-    pipeline::Client,
+    pipeline::{Client, notes::Progress},
     policy::{catalog::Filter, saving::key_prefix},
 };
 use futures_lite::future::zip;
@@ -16,15 +16,9 @@ impl Client {
         self.drop_for_good(selection)
     }
 
-    /// Looks in every kind of storage, since an earlier visit may have used another. The page may not live to finish.
+    /// Looks in every kind of storage, since an earlier visit may have used another.
     pub(in crate::pipeline) fn drop_for_good(self: &Rc<Self>, selection: Selection) -> Task<'static, ()> {
-        self.note_drop(&selection, true);
-        let (client, dropping) = (self.clone(), self.drop_here(selection.clone(), |_| true));
-        Box::pin(async move {
-            if dropping.await {
-                client.note_drop(&selection, false);
-            }
-        })
+        self.drop_with_note(selection, |_| true)
     }
 
     pub(in crate::pipeline) fn drop_copies_of(self: &Rc<Self>, url: &Url) {
@@ -41,23 +35,30 @@ impl Client {
 
     pub(super) fn drop_in_background(self: &Rc<Self>, selection: Selection) {
         self.post(&Message::Dropped { selection: selection.clone() });
-        self.drop_unawaited(selection, |vault| vault.is_in_use.get());
+        self.host.clock.spawn(self.drop_with_note(selection, |vault| vault.is_in_use.get()));
     }
 
     /// The tab that spoke clears storage. But it has to search for a user's or an endpoint's copies, and that takes
     /// long enough for this tab to read one, or to add one that the search has missed.
     pub(in crate::pipeline) fn hear_dropped(self: &Rc<Self>, selection: Selection) {
         let is_searched = !matches!(selection, Selection::KeyPrefix(_));
-        self.drop_unawaited(selection, if is_searched { |vault| vault.is_in_use.get() } else { |_| false });
+        let dropping = self.drop_here(selection, if is_searched { |vault| vault.is_in_use.get() } else { |_| false });
+        self.host.clock.spawn(Box::pin(async { _ = dropping.await }));
     }
 
-    fn drop_unawaited(self: &Rc<Self>, selection: Selection, is_affected: fn(&Vault) -> bool) {
-        let (client, dropping) = (self.clone(), self.drop_here(selection.clone(), is_affected));
-        self.host.clock.spawn(Box::pin(async move {
-            if !dropping.await {
-                client.note_drop(&selection, true);
+    /// Storage may fail, or the page may not live to finish. The next client to start then finds the note.
+    fn drop_with_note(self: &Rc<Self>, selection: Selection, is_affected: fn(&Vault) -> bool) -> Task<'static, ()> {
+        let client = self.copies().vaults.iter().any(is_affected).then(|| self.clone());
+        if let Some(client) = &client {
+            client.note_drop(&selection, Progress::Begun);
+        }
+        let dropping = self.drop_here(selection.clone(), is_affected);
+        Box::pin(async move {
+            let progress = if dropping.await { Progress::Done } else { Progress::Failed };
+            if let Some(client) = client {
+                client.note_drop(&selection, progress);
             }
-        }));
+        })
     }
 
     /// The task says whether the storage in use has followed.

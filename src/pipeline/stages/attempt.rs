@@ -69,12 +69,13 @@ pub async fn attempt(call: &Call, lane: Lane, token: Option<String>, permit: Per
 fn send(call: &Call, lane: Lane, token: Option<String>, is_probe: bool) -> Task<'static, Thrown<Box<dyn Reply>>> {
     let bearer = token.map(|token| ["Bearer ", &token].concat());
     let mut headers = Vec::new();
+    if !call.config.headers.is_empty() && call.config.trusts(&call.request.url) {
+        let unset = call.config.headers.iter().filter(|(name, _)| call.request.transport.header(name).is_none());
+        headers.extend(unset.map(|(name, value)| (name.as_str(), value.as_str())));
+    }
     headers.extend(bearer.as_deref().map(|bearer| ("authorization", bearer)));
     headers
         .extend(call.plan.key.as_ref().zip(call.key.as_ref()).map(|(plan, key)| (&*plan.header, &*key.header_value)));
-    if !call.config.headers.is_empty() && call.config.trusts(&call.request.url) {
-        headers.extend(call.config.headers.iter().map(|(name, value)| (name.as_str(), value.as_str())));
-    }
     // The browser's cache makes a GET wait behind an identical one that hangs, and it knows nothing of users.
     let is_behind_a_hang = lane == Lane::Hedge || is_probe || call.dependency.state.borrow().is_hanging;
     let is_personal = call.plan.stale.is_some_and(|stale| stale.scope == Scope::User);

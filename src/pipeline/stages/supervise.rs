@@ -26,10 +26,10 @@ pub async fn supervise<F: Future<Output = Result<Answer, Problem>>>(
     let ending = or(async { Ending::Cancelled(cancellation(call).await) }, work).await;
     if !call.plan.is_read {
         call.client.outdate_reads();
-        match call.ledger().outcome() {
-            Outcome::Accepted => call.client.drop_copies_of(&call.request.url),
-            Outcome::Unknown => call.client.doubt_copies_of(&call.request.url),
-            Outcome::NotSent | Outcome::Rejected => {}
+        if call.ledger().was_handled() {
+            call.client.drop_copies_of(&call.request.url);
+        } else if call.ledger().outcome() == Outcome::Unknown {
+            call.client.doubt_copies_of(&call.request.url);
         }
     }
     report(call, &ending);

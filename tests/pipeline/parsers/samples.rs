@@ -15,7 +15,7 @@ pub fn message(rng: &mut Rng) -> Json {
     let selection = rng.choice(["keyPrefix", "user", "endpoint"]).unwrap();
     let messages = [
         json!({ "type": "hello" }),
-        json!({ "type": "refreshed" }),
+        json!({ "type": "refreshed", "origin": "https://shop.example" }),
         json!({ "type": "tally", "dependency": name, "successes": rng.u32(..), "failed": rng.bool() }),
         json!({ "type": "opened", "dependency": name, "at": at, "since": at - 1.0, "until": at + 1e4 }),
         json!({ "type": "closed", "dependency": name, "at": at }),
