@@ -60,7 +60,7 @@ impl Client {
     /// An endpoint key stands for the dependencies of its calls, unless it is the very name of one.
     fn dependencies_named(&self, name: &str) -> Result<Vec<String>, Mistake> {
         let (config, name) = (self.config(), trim(name));
-        let is_key = name.starts_with('/') || name.contains(" /") || !Url::new(name.to_owned()).path().is_empty();
+        let is_key = name.split(' ').any(|word| word.starts_with('/')) || !Url::new(name.to_owned()).path().is_empty();
         if is_key && !config.names_dependency(name) && self.dependencies.all().iter().all(|known| known.name != name) {
             let names = config.dependencies_of(name, &|url| self.host.platform.resolve(url));
             return names.map_err(|mistake| mistake.under("the breaker's name"));

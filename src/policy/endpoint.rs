@@ -62,7 +62,8 @@ impl Endpoint {
         }
         for written in self.pattern.segments() {
             let segment = decode(written);
-            let is_bare = key.contains(&*segment);
+            // `str::contains` would add a kilobyte to the download.
+            let is_bare = key.as_bytes().windows(segment.len()).any(|part| part == segment.as_bytes());
             if is_bare && runs_on(&segment) {
                 return Err(Mistake::expected("one pattern, with any methods before it"));
             }
