@@ -63,7 +63,7 @@ scenario('the client and the outbox start wasm, except under RESILIENT_FETCH_NO_
 
 scenario('a direct PUT made while slim loads does not supersede an outbox entry added after it', async (stage) => {
   const { server, tab } = stage;
-  server.route('/doc', ({ body }) => ({ status: `${body}` === '"new"' ? 503 : 200 }));
+  server.route('/doc');
   const release = await holdSlimCore(stage);
   await tab.useClient({ defaults: { retry: false } });
   await tab.run(async () => {
@@ -74,7 +74,9 @@ scenario('a direct PUT made while slim loads does not supersede an outbox entry 
     ];
   });
   release();
-  await tab.run(async () => void (await Promise.all(writes)));
-  await arrived(server, '/doc', 2);
-  has(await tab.run(() => outbox.list()), [{ state: 'pending' }]);
+  await tab.run(async () => void (await (await Promise.all(writes))[1].delivered));
+  assert.deepEqual(
+    server.requests('/doc').map(({ body }) => `${body}`),
+    ['"old"', '"new"'],
+  );
 });

@@ -68,6 +68,24 @@ scenario('a receipt resolves with the answer that another tab got', async ({ ser
   assert.deepEqual(await other.events('attempt'), []);
 });
 
+/** DevTools may freeze a page in mid-transaction, which locks the database for every tab until it thaws. */
+function freezeBetweenTransactions(tab, other) {
+  const canWrite = () =>
+    new Promise((resolve) => {
+      setTimeout(resolve, 500, false);
+      indexedDB.open('resilient-fetch-outbox:default').onsuccess = ({ target: { result: database } }) => {
+        const transaction = database.transaction([...database.objectStoreNames], 'readwrite');
+        transaction.objectStore(database.objectStoreNames[0]).count().onsuccess = () => resolve(true);
+        database.close();
+      };
+    });
+  return until(async () => {
+    await tab.devtools('Page.setWebLifecycleState', { state: 'active' });
+    await tab.devtools('Page.setWebLifecycleState', { state: 'frozen' });
+    return other.run(canWrite);
+  });
+}
+
 scenario(
   'a frozen sender is replaced, and on thawing does not send its old PUT over a newer one',
   chromiumOnly('WebDriver cannot freeze a page'),
@@ -78,7 +96,7 @@ scenario(
     const frozen = await useOutbox(tab, { config });
     await frozen.add('old', { method: 'PUT' }, '/doc');
     await tab.event('retry');
-    await tab.devtools('Page.setWebLifecycleState', { state: 'frozen' });
+    await freezeBetweenTransactions(tab, other);
     const heir = await useOutbox(other, { config });
     await heir.delivered(await heir.add('new', { method: 'PUT' }, '/doc'));
     await tab.devtools('Page.setWebLifecycleState', { state: 'active' });
