@@ -114,7 +114,7 @@ fn a_key_that_would_miss_its_calls_or_catch_others_is_refused_with_the_cause() {
     let cases: [(&str, &[&str]); 5] = [
         ("alone in its segment", &["POST /jobs/:id:status", "/a/:id.json", "/a/:id%3Ab", "/a/:path+", "/a/:from-:to"]),
         ("as :name", &["/a/{id}.json", "/a/{id}:cancel", "/a/user-:id", "/a/@:name", "/a/$id", "/a/$userId"]),
-        ("misspelt method", &["PSOT /a", "get|gte /a", "DELTE /a", "OPTION /a", "PUTS /a"]),
+        ("misspelt method", &["PSOT /a", "get|gte /a", "DELTE /a", "OPTION /a", "PUTS /a", "POOSTT /a"]),
         ("misspelt scheme", &["htps://a.example/*", "GET htp://a.example/a"]),
         ("one pattern", &["/a, /b", "/a /b", "/a|/b", "/a POST", "/a/:id GET|PUT", "/a, https://b.example/b"]),
     ];

@@ -121,3 +121,11 @@ fn a_redirect_to_a_page_which_may_be_a_sign_in_form_is_no_proof_of_a_write() {
         assert_eq!((answer.outcome, answer.attempts), (outcome, 1));
     }
 }
+
+#[test]
+fn only_a_put_or_a_delete_is_said_to_replace_its_url() {
+    let (_, tab) = open(json!({ "endpoints": { "PUT /query": { "read": true } } }));
+    let replaced = ["PUT /a?1", "DELETE /a", "PATCH /a", "PUT /query"].map(|line| tab.fetch(line).replaced_url);
+    let url = |path| Some(format!("{ORIGIN}{path}"));
+    assert_eq!(replaced, [url("/a?1"), url("/a"), None, None]);
+}

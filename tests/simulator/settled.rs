@@ -29,6 +29,7 @@ pub struct Settled {
     pub outcome: &'static str,
     pub dependency: String,
     pub key: Option<String>,
+    pub replaced_url: Option<String>,
     /// These three describe the error, or the failure that a substitute stands in for.
     pub code: Option<&'static str>,
     pub message: String,
@@ -46,6 +47,7 @@ impl Settled {
             outcome: facts.outcome.name(),
             dependency: facts.dependency.to_owned(),
             key: facts.idempotency_key.map(str::to_owned),
+            replaced_url: call.replaced_url().map(str::to_owned),
             ..Self::default()
         };
         let (gist, problem) = match ending {
