@@ -296,3 +296,15 @@ fn reset_forgets_the_failures_so_far_even_when_it_is_closed() {
     tab.client.reset("/a").unwrap();
     assert_eq!(tab.fetch_many(2, "/a"), ["500"; 2]);
 }
+
+#[test]
+fn by_default_the_failure_rate_is_that_of_the_last_30_seconds() {
+    for (gap, state) in [(1.4, "open"), (1.7, "closed")] {
+        let (world, tab) = failing(json!({ "failures": 1000 }));
+        for _ in 0..20 {
+            world.wait(gap * SECOND);
+            tab.fetch("/a");
+        }
+        assert_eq!(tab.metrics("/a")["breaker"], state);
+    }
+}

@@ -137,3 +137,11 @@ fn a_caller_who_leaves_as_the_answer_comes_does_not_cut_off_the_others() {
         assert_eq!((world.storage.labels().len(), tab.events("storage").len()), (1, 0));
     }
 }
+
+#[test]
+fn every_caller_is_told_how_long_the_server_asked_to_wait() {
+    let (_, tab) = coalescing([status(429).header("retry-after", "90")]);
+    for call in tab.start_many(3, ask("/a").json()) {
+        assert_eq!(call.end().retry_after, Some(90.0 * SECOND));
+    }
+}

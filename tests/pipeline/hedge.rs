@@ -101,3 +101,12 @@ fn a_hedge_needs_a_free_turn_under_the_rate_limit() {
         assert_eq!(tab.events("hedge").len(), calls - 1);
     }
 }
+
+#[test]
+fn a_quiet_spell_saves_up_ten_hedges_and_no_more() {
+    let (world, tab) = hedged([ok()]);
+    tab.fetch_many(500, "/a");
+    world.server.script("/a", [ok().after(500.0)]);
+    gists(&tab.start_many(30, "/a"));
+    assert_eq!(tab.events("hedge").len(), 10);
+}

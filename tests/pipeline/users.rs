@@ -272,6 +272,7 @@ fn the_copies_listed_are_the_unexpired_ones_that_are_public_or_the_users_own() {
     let (world, tab) = ann();
     let saving = |path, scope, age| ask(path).policy(json!({ "stale": { "scope": scope, "maxAge": age } }));
     tab.fetch("/me");
+    tab.fetch(ask("/held").policy(json!({ "stale": { "scope": "public", "storage": "memory" } })));
     tab.sign_in("bob");
     for read in [saving("/own", "user", HOUR), saving("/news", "public", HOUR), saving("/old", "public", 50.0)] {
         tab.fetch(read);
@@ -284,7 +285,7 @@ fn the_copies_listed_are_the_unexpired_ones_that_are_public_or_the_users_own() {
         tab.client.list_copies(move |label| _ = list.borrow_mut().insert(label.resource.replace(ORIGIN, ""))),
     );
     world.finish();
-    assert_eq!(Vec::from_iter(listed.take()), ["/news", "/own"]);
+    assert_eq!(Vec::from_iter(listed.take()), ["/held", "/news", "/own"]);
 }
 
 #[test]
