@@ -2,37 +2,18 @@
 
 use super::{
     app::Schema,
-    body::cancel,
     face::Face,
     init::{Init, bad_url, new_request},
     transport::{BrowserTransport, Target},
-    value::{assign, is_plain, member, new_headers, pairs, stringify, to_js, type_error, wrap},
+    upload::{size_inside, size_of, snapshot_body},
+    value::{assign, is_plain, member, new_headers, stringify, type_error, wrap},
 };
 use crate::{
-    host::{Request, Upload},
+    host::Request,
     model::{url::Url, value::Value},
 };
 use js_sys::{ArrayBuffer, JSON, Object, Reflect};
 use wasm_bindgen::prelude::*;
-
-#[wasm_bindgen]
-extern "C" {
-    /// A buffer, or a view of one.
-    type Bytes;
-    #[wasm_bindgen(method, getter, catch)]
-    fn buffer(this: &Bytes) -> Result<Bytes, JsValue>;
-    #[wasm_bindgen(method, getter = byteOffset, catch)]
-    fn byte_offset(this: &Bytes) -> Result<f64, JsValue>;
-    #[wasm_bindgen(method, getter = byteLength, catch)]
-    fn byte_length(this: &Bytes) -> Result<f64, JsValue>;
-    #[wasm_bindgen(method, catch)]
-    fn slice(this: &Bytes, start: f64, end: f64) -> Result<JsValue, JsValue>;
-
-    #[wasm_bindgen(js_name = URLSearchParams)]
-    type SearchParams;
-    #[wasm_bindgen(constructor, catch, js_class = URLSearchParams)]
-    fn new(init: &JsValue) -> Result<SearchParams, JsValue>;
-}
 
 /// The members of `RequestInit` other than `method`, `headers`, `body` and `signal`.
 const OPTIONS: &str =
@@ -210,65 +191,4 @@ fn snapshot_headers(init: &Init) -> Result<Option<web_sys::Headers>, JsValue> {
     let headers = new_headers(&given)?;
     init.set_headers(&if is_plain(&given) { assign(&Object::new(), &given)? } else { headers.clone().into() });
     Ok(Some(headers))
-}
-
-/// WebKit's `Request` goes on pointing at these, so a buffer that the caller reuses would change what is sent.
-pub(super) fn snapshot_body(body: &JsValue) -> Result<JsValue, JsValue> {
-    let bytes: &Bytes = body.unchecked_ref();
-    if ArrayBuffer::is_view(body) {
-        let start = bytes.byte_offset()?;
-        bytes.buffer()?.slice(start, start + bytes.byte_length()?)
-    } else if body.is_instance_of::<ArrayBuffer>() {
-        bytes.slice(0.0, f64::INFINITY)
-    } else if body.is_instance_of::<SearchParams>() {
-        SearchParams::new(body).map(Into::into)
-    } else {
-        Ok(body.clone())
-    }
-}
-
-pub(super) fn size_of(body: &JsValue) -> Upload {
-    if body.is_null_or_undefined() {
-        return Upload::Bytes(0.0);
-    }
-    let size = if body.is_string() {
-        length_of(body)
-    } else if member(body, "getReader").is_function()
-        || Reflect::has(body, &js_sys::Symbol::async_iterator()) == Ok(true)
-    {
-        return Upload::Stream;
-    } else if member(body, "getAll").is_function() {
-        // FormData or URLSearchParams.
-        pairs(body).ok().map(|parts| parts.iter().map(|(_, part)| length_of(part).unwrap_or(0.0) + 1.0).sum())
-    } else {
-        length_of(body)
-    };
-    size.map_or(Upload::Unmeasured, Upload::Bytes)
-}
-
-/// Of text, a Blob or bytes.
-fn length_of(part: &JsValue) -> Option<f64> {
-    match part.dyn_ref::<js_sys::JsString>() {
-        Some(text) => Some(text.length().into()),
-        None => member(part, "size").as_f64().or_else(|| member(part, "byteLength").as_f64()),
-    }
-}
-
-/// A Request does not show what its body was made from. But only a stream is refused in `no-cors` mode.
-pub(super) fn size_inside(request: &web_sys::Request, method: &str) -> Upload {
-    #[derive(serde::Serialize)]
-    struct Trial {
-        method: &'static str,
-        mode: &'static str,
-        cache: &'static str,
-    }
-    if matches!(method, "GET" | "HEAD") {
-        return Upload::Bytes(0.0);
-    }
-    let Ok(twin) = request.clone() else { return Upload::Stream };
-    if new_request(&twin, &to_js(&Trial { method: "POST", mode: "no-cors", cache: "default" })).is_ok() {
-        return Upload::Unmeasured;
-    }
-    cancel(&member(&twin, "body"));
-    Upload::Stream
 }

@@ -24,6 +24,7 @@ mod resolver;
 mod settling;
 pub mod tasks;
 pub mod transport;
+mod upload;
 pub mod value;
 
 pub use body::StreamReader;

@@ -156,6 +156,16 @@ fn a_refresh_that_calls_the_client_does_not_deadlock() {
 }
 
 #[test]
+fn a_call_made_during_a_refresh_waits_five_seconds_for_it() {
+    let (account, tab) = Account::expired();
+    tab.define_async("fn:refresh", |_| pending());
+    tab.start("/a");
+    account.world.wait(50.0);
+    let answer = tab.fetch("/b");
+    assert_eq!((&*answer.gist, answer.took), ("401", 5010.0));
+}
+
+#[test]
 fn a_token_that_cannot_be_had_sends_nothing_and_is_not_shown() {
     for token in [Err("locked"), Ok(json!("secret\nline")), Ok(json!(7))] {
         let (account, tab) = Account::expired();

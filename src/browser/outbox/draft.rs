@@ -3,12 +3,11 @@
 use super::{Link, multipart};
 use crate::{
     browser::{
-        arguments::{
-            copy_init, default_content_type, is_request, size_inside, size_of, snapshot_body, take_json, take_schema,
-        },
+        arguments::{copy_init, default_content_type, is_request, take_json, take_schema},
         body::body_of,
         init::{Init, new_request},
         promise::settle,
+        upload::{size_inside, size_of, snapshot_body},
         value::{list_headers, member, new_headers, stringify, type_error, wrap},
     },
     host::{Task, Thrown, Upload, outbox::Draft},
