@@ -1,5 +1,6 @@
 /** Copies plain data, and the platform's containers that can change. Anything else is shared. */
 export function copyData<Data>(data: Data, seen: Map<unknown, unknown> = new Map()): Data {
+  if (typeof data !== 'object' || data === null) return data;
   if (seen.has(data)) return seen.get(data) as Data;
   if (!Array.isArray(data) && !isPlain(data)) return copyContainer(data) as Data;
   const copy: object = Array.isArray(data) ? [] : {};
@@ -10,8 +11,8 @@ export function copyData<Data>(data: Data, seen: Map<unknown, unknown> = new Map
   return copy as Data;
 }
 
-function isPlain(value: unknown): boolean {
-  return Object(value) === value && [Object.prototype, null].includes(Object.getPrototypeOf(value));
+function isPlain(value: object): boolean {
+  return [Object.prototype, null].includes(Object.getPrototypeOf(value));
 }
 
 function copyContainer(value: unknown): unknown {

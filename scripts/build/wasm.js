@@ -10,8 +10,8 @@ import { inlineWasm } from './inline.js';
 import { asJavaScript, skipsJavaScript } from './javascript.js';
 
 const WASM_FEATURES = ['bulk-memory', 'nontrapping-float-to-int', 'reference-types', 'multivalue', 'sign-ext'];
-// Laying the control flow out afresh saves 0.7 KB more than `-Oz` alone.
-const SHRINK = ['-Oz', '--flatten', '--rereloop', '-Oz', '-Oz'];
+// These save 1.5 KB over `-Oz` alone. The lowest kilobyte of memory is the far end of Rust's stack.
+const SHRINK = ['--low-memory-unused', '-Oz', '--flatten', '--rereloop', '-Oz', '-Oz'];
 
 /**
  * Builds one Cargo feature into the generated folder: `<module>.js`, its types, `<module>.wasm`, the same inlined as

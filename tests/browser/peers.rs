@@ -107,13 +107,14 @@ async fn a_page_that_is_put_away_frees_its_locks_and_is_told_when_it_is_back() {
     let member = Member::join("hidden");
     let _held = member.peers.lock("probe", false).await.unwrap();
     script(
-        "dispatchEvent(new Event('pagehide'));
+        "dispatchEvent(new Event('blur'));
+         dispatchEvent(new Event('pagehide'));
          await navigator.locks.request('resilient-fetch:hidden probe', () => {});
          dispatchEvent(new Event('pageshow'));
          dispatchEvent(new Event('online'));",
     )
     .await;
-    assert_eq!(member.first(2).await, ["resumed", "online"]);
+    assert_eq!(member.first(4).await, ["unfocused", "unfocused", "resumed", "online"]);
 }
 
 #[wasm_bindgen_test]
