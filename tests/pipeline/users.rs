@@ -308,3 +308,15 @@ fn the_client_knows_when_user_is_on_the_stack() {
     tab.define("fn:user", move |_| Ok(json!(client.upgrade().unwrap().is_asking_user().to_string())));
     assert_eq!((tab.client.signed_in().0.as_deref(), tab.client.is_asking_user()), (Some("true"), false));
 }
+
+#[test]
+fn a_public_copy_found_by_a_users_token_is_not_served_once_they_have_left() {
+    let (world, tab) = ann();
+    world.server.script("/a", [ok(), ok().after(5.0 * SECOND)]);
+    let read = ask("/a").policy(json!({ "stale": { "scope": "public" } }));
+    tab.fetch(read.clone());
+    let call = tab.start(read);
+    world.wait(SECOND);
+    tab.sign_in(Json::Null);
+    assert_eq!(call.end(), "user-changed");
+}

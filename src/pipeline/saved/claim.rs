@@ -118,8 +118,10 @@ impl Claim {
             }
             let mut content = Content::from_body(call, &copy.head, &copy.body)?;
             by(call.clock(), call.now() + LONGEST_SCHEMA_CHECK, check_schema(call, &mut content)).await?.ok()?;
-            let is_servable =
-                (self.plan.scope == Scope::Public || call.tabs_agree_on_user()) && !self.stake.is_revoked();
+            // Even a public copy was found by a token, whose user may have left since.
+            let is_own =
+                if self.plan.scope == Scope::Public { call.user_is_current() } else { call.tabs_agree_on_user() };
+            let is_servable = is_own && !self.stake.is_revoked();
             is_servable.then_some(Answer {
                 content,
                 source: Source::Cache,
