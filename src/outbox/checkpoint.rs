@@ -140,7 +140,8 @@ impl Outbox {
         Ok(finding)
     }
 
-    /// Without the lease only a delivery counts: the new holder may have sent the entry since.
+    /// Without the lease only a delivery counts: the new holder may have sent the entry since. With no key not even
+    /// that does, since the new holder may have repeated an earlier entry on top of it.
     fn finish(
         &self,
         transaction: &dyn Transaction,
@@ -156,7 +157,9 @@ impl Outbox {
         };
         let change = judge(claim.entry.clone(), sent, &self.settings, self.host.clock.wall(), self.host.page.random());
         match change.kind {
-            ChangeKind::Delivered => storage::delete(transaction, Shelf::Queue, &change.entry),
+            ChangeKind::Delivered if has_lease || change.entry.write.key.is_some() => {
+                storage::delete(transaction, Shelf::Queue, &change.entry);
+            }
             _ if has_lease => storage::put(transaction, &change.entry),
             _ => return None,
         }
@@ -221,8 +224,10 @@ impl Outbox {
         }
         let delete = async |transaction: &dyn Transaction| {
             let present = still_queued(transaction, point).await?.into_iter().filter(is_delivered);
+            let holder = transaction.get(&[(Shelf::Books, point.lane)]).await?.pop().flatten();
+            let has_lease = holder.as_ref().and_then(Lease::read).is_some_and(|own| own.token == point.lease.token);
             transaction.delete(Shelf::Books, TOTALS);
-            Ok(present.filter_map(|(claim, sent)| self.finish(transaction, claim, sent.as_ref(), false)).collect())
+            Ok(present.filter_map(|(claim, sent)| self.finish(transaction, claim, sent.as_ref(), has_lease)).collect())
         };
         if let Ok(changes) = self.transact(Access::Write, delete).await {
             self.publish(changes);

@@ -43,6 +43,11 @@ fn no_entry_is_lost_repeated_reordered_or_sent_as_another_user() {
     for_each_seed(1000, run);
 }
 
+#[test]
+fn a_sender_that_lost_its_lease_leaves_its_keyless_entries_to_be_repeated_in_order() {
+    run(296_176);
+}
+
 fn run(seed: u64) {
     let device = Device::new(seed);
     device.lacks_locks.set(device.chance(0.4));
