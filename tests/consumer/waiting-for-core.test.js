@@ -1,5 +1,6 @@
 import { assert, assertRequests, failsAs, has, LONG, scenario, sleep } from '../support/index.js';
-import { answerOnce, saving, signIn, useAccount } from '../support/saved-copies.js';
+import { answerOnce, saving } from '../support/saved-copies.js';
+import { signIn, useAccount } from '../support/sign-in.js';
 import { holdChunk } from './core-files.js';
 
 scenario('calls made while the core loads are sent with their arguments as they were', async (stage) => {

@@ -1,3 +1,4 @@
+import { stopClock } from '../support/clock.js';
 import {
   arrived,
   assert,
@@ -11,7 +12,6 @@ import {
   sleep,
   until,
 } from '../support/index.js';
-import { stopClock } from './clock.js';
 
 const tripsAtTwo = (coolDown) => ({
   defaults: { retry: false, timeout: { attempt: LONG }, breaker: { failures: 2, coolDown, maxCoolDown: coolDown } },

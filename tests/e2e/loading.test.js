@@ -1,6 +1,6 @@
+import { stopClock } from '../support/clock.js';
 import { arrived, assert, assertRequests, failsAs, has, held, LONG, scenario } from '../support/index.js';
-import { signIn, useAccount } from '../support/saved-copies.js';
-import { stopClock } from './clock.js';
+import { signIn, useAccount } from '../support/sign-in.js';
 
 const WASM = '/dist/generated/client.wasm';
 

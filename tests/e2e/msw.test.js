@@ -1,6 +1,6 @@
 import { fileURLToPath } from 'node:url';
+import { bundle } from '../support/bundle.js';
 import { assertRequests, has, QUICK, scenario } from '../support/index.js';
-import { bundle } from './bundle.js';
 
 const mounts = {
   '/msw.js': await bundle('msw', 'msw/browser'),

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
+import { bundle } from '../support/bundle.js';
 import { assert, QUICK, scenario } from '../support/index.js';
-import { bundle } from './bundle.js';
 
 const adapter = join(process.env.RESILIENT_FETCH_PACKAGE ?? join(import.meta.dirname, '../..'), 'dist/otel.js');
 const mounts = { '/otel.js': await bundle(adapter, '@opentelemetry/api', '@opentelemetry/sdk-trace') };

@@ -1,5 +1,6 @@
 import { assert, chromiumOnly, held, QUICK, repeat, scenario, until } from '../support/index.js';
-import { answerOnce, OUTAGE, saving, signIn, useAccount } from '../support/saved-copies.js';
+import { answerOnce, OUTAGE, saving } from '../support/saved-copies.js';
+import { signIn, useAccount } from '../support/sign-in.js';
 
 const KEYS = { tab: '\uE004', enter: '\uE007' };
 const SAVED = '[aria-label="Saved copies"]';

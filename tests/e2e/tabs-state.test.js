@@ -1,6 +1,6 @@
 import { arrived, assert, assertRequests, failsAs, has, held, scenario, until } from '../support/index.js';
-import { answerOnce, OUTAGE, saving, signIn, useAccount } from '../support/saved-copies.js';
-import { needsNewToken, useExpiredToken } from '../support/sign-in.js';
+import { answerOnce, OUTAGE, saving } from '../support/saved-copies.js';
+import { needsNewToken, signIn, useAccount, useExpiredToken } from '../support/sign-in.js';
 
 scenario('a pause holds in every tab, and every call is answered after it', async ({ server, tab, openTab }) => {
   const other = await openTab();

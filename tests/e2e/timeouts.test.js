@@ -1,3 +1,4 @@
+import { stopClock } from '../support/clock.js';
 import {
   arrived,
   assert,
@@ -11,7 +12,6 @@ import {
   sleep,
   until,
 } from '../support/index.js';
-import { stopClock } from './clock.js';
 
 scenario('an attempt that times out is aborted, and the next has a fresh signal', async ({ server, tab }) => {
   server.route('/slow', [{ hang: true }, {}]);

@@ -11,7 +11,8 @@ import {
   sentHeader,
   until,
 } from '../support/index.js';
-import { answerOnce, OUTAGE, saving, signIn, useAccount } from '../support/saved-copies.js';
+import { answerOnce, OUTAGE, saving } from '../support/saved-copies.js';
+import { signIn, useAccount } from '../support/sign-in.js';
 
 const perUser = saving({ scope: 'user' });
 
@@ -119,6 +120,26 @@ scenario("a read that fails after a change of user does not get the first user's
   failsAs(await call.result(), 'user-changed');
 });
 
+scenario("a public copy found by a user's token is not served once they have signed out", async (stage) => {
+  const { server, tab } = stage;
+  await tab.useClient(
+    (config) => {
+      globalThis.account = 'ann';
+      return { ...config, user: () => account, auth: { token: () => account } };
+    },
+    saving({ after: LONG }),
+  );
+  await answerOnce(stage, '/inbox');
+  has(await tab.json('/inbox'), { source: 'cache' });
+  const failure = held(OUTAGE);
+  server.route('/inbox', failure.step);
+  const call = await tab.startJson('/inbox');
+  await arrived(server, '/inbox', 3);
+  await signIn(tab, null);
+  failure.release();
+  failsAs(await call.result(), 'user-changed');
+});
+
 scenario("a user's copy outlives their token, and no token is stored", async (stage) => {
   const { tab } = stage;
   await tab.useClient((config) => {
@@ -176,21 +197,41 @@ scenario('a user() that throws costs no request', async ({ tab }) => {
   has(await tab.json('/api/ping'), { status: 200 });
 });
 
-scenario("an answer fetched under the next user's cookie is not kept as the first user's", async (stage) => {
-  const { server, tab } = stage;
-  const other = await stage.openTab();
+/** Reads Bob's mail in a tab that still believes in Ann, and waits until that tab knows better and the copy is gone. */
+async function readInLaggingTab({ server, tab }, afterRead) {
   server.route('/inbox', { json: 'for bob' });
-  for (const own of [tab, other]) {
-    await useAccount(own, 'ann', perUser);
-    await own.run(() => api.forget('nobody'));
-  }
-  await signIn(other, 'bob');
+  await useAccount(tab, 'ann', perUser);
   has(await tab.json('/inbox'), { data: 'for bob' });
-  await until(async () => {
-    await tab.json('/inbox');
-    return (await tab.events('storage')).some(({ reason }) => reason === 'user-changed');
-  });
+  await afterRead?.();
+  await until(async () => (await tab.json('/api/ping', { method: 'POST' })).rejected?.code === 'user-changed');
   await until(async () => !/for bob/.test(await tab.run(() => storedText())));
+  await tab.json('/inbox');
+  await tab.event('storage', { reason: 'user-changed' });
+}
+
+scenario("a copy saved as the last user's is dropped by a tab that knows the next", async (stage) => {
+  const other = await stage.openTab();
+  // Any earlier, and a blur or a late message could tell of Bob while the read is in flight, which would fail it.
+  await other.run(() => {
+    globalThis.spy = new BroadcastChannel('resilient-fetch:default');
+    spy.onmessage = ({ data }) => {
+      if (data.type === 'saved') account = 'bob';
+    };
+  });
+  await useAccount(other, 'ann', perUser);
+  await other.json('/api/ping', { method: 'POST' });
+  await readInLaggingTab(stage);
+});
+
+scenario("a tab that hears of the next user drops what it saved as the last user's", async (stage) => {
+  const other = await stage.openTab();
+  await useAccount(other, 'ann', perUser);
+  await other.json('/api/ping', { method: 'POST' });
+  await readInLaggingTab(stage, async () => {
+    await stage.tab.stored('for bob');
+    await signIn(other, 'bob');
+    await other.json('/api/ping', { method: 'POST' });
+  });
 });
 
 scenario('a tab that loses the focus tells the others of its new user', async (stage) => {

@@ -10,19 +10,3 @@ export async function answerOnce({ server, tab }, path, step = { json: 'kept' },
   server.route(path, [step, OUTAGE]);
   return tab.json(path, init);
 }
-
-/** Makes a client whose user is the global `account`. */
-export const useAccount = (tab, account, config) =>
-  tab.useClient(
-    (account, config) => {
-      globalThis.account = account;
-      return { ...config, user: () => globalThis.account };
-    },
-    account,
-    config,
-  );
-
-export const signIn = (tab, account) =>
-  tab.run((account) => {
-    globalThis.account = account;
-  }, account);

@@ -10,3 +10,19 @@ export const useExpiredToken = (tab, config = {}) =>
     }
     return { ...config, auth: { token: async () => localStorage.getItem('token') ?? 'old', refresh } };
   }, config);
+
+/** Makes a client whose user is the global `account`. */
+export const useAccount = (tab, account, config) =>
+  tab.useClient(
+    (account, config) => {
+      globalThis.account = account;
+      return { ...config, user: () => globalThis.account };
+    },
+    account,
+    config,
+  );
+
+export const signIn = (tab, account) =>
+  tab.run((account) => {
+    globalThis.account = account;
+  }, account);

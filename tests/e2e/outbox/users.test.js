@@ -1,7 +1,6 @@
 import { assert, assertRequests, failsAs, has, scenario, sentHeader } from '../../support/index.js';
 import { charged, KEYED, PATIENT, PAYMENTS, useOutbox } from '../../support/outbox.js';
-import { signIn } from '../../support/saved-copies.js';
-import { needsNewToken } from '../../support/sign-in.js';
+import { needsNewToken, signIn } from '../../support/sign-in.js';
 
 const setToken = (tab, token) => tab.run((token) => void Object.assign(globalThis, { token }), token);
 
