@@ -1,4 +1,5 @@
 import { test } from 'node:test';
+import { stopClock } from '../support/clock.js';
 import { assert, assertRequests, has, sleep } from '../support/index.js';
 import { setOffline } from '../support/offline.js';
 import { OUTAGE } from '../support/saved-copies.js';
@@ -45,6 +46,9 @@ for (const file of ['tanstack-query', 'swr']) {
     await tab.stored('visitors');
     await tab.reload();
     await stage.open();
+    // Time passes only between attempts, so a slow first read of storage is no miss.
+    await stopClock(tab);
+    await tab.run(() => void api.on('retry', ({ delay }) => setTimeout(passTime, 0, Math.ceil(delay))));
     const text = await shown(tab);
     const savedAt = await tab.run(async () => new Date((await api.json('/api/stats')).updatedAt).toLocaleString());
     assert.equal(text, `7 visitors as of ${savedAt}`);

@@ -1,3 +1,4 @@
+import { stopClock } from '../support/clock.js';
 import { assert, assertRequests, failsAs, has, LONG, scenario, sleep } from '../support/index.js';
 import { answerOnce, saving } from '../support/saved-copies.js';
 import { signIn, useAccount } from '../support/sign-in.js';
@@ -46,6 +47,7 @@ scenario('a call that waited belongs to the user who made it', async (stage) => 
   await answerOnce(stage, '/inbox', { json: 'for bob' });
   await tab.stored('for bob');
   await tab.reload();
+  await stopClock(tab);
 
   const release = await holdChunk(stage);
   await useAccount(tab, 'ann', config);

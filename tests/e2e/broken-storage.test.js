@@ -1,3 +1,4 @@
+import { stopClock } from '../support/clock.js';
 import { assert, chromiumOnly, failsAs, has, scenario } from '../support/index.js';
 import { answerOnce, OUTAGE, saving } from '../support/saved-copies.js';
 
@@ -35,6 +36,7 @@ scenario(
   chromiumOnly('WebDriver cannot set a quota'),
   async (stage) => {
     await stage.tab.devtools('Storage.overrideQuotaForOrigin', { origin: stage.server.origin, quotaSize: 1 });
+    await stopClock(stage.tab);
     assert.match(await assertMemoryStandsIn(stage, 'indexeddb'), /full|quota|unavailable/i);
   },
 );
@@ -82,6 +84,7 @@ const BREAKAGES = {
 for (const [breakage, [storage, cause, reason = 'unavailable']] of Object.entries(BREAKAGES)) {
   scenario(`when ${breakage}, an event says so and memory stands in`, async (stage) => {
     await stage.tab.run(`async () => { await (${cause})(); }`);
+    if (reason !== 'hung') await stopClock(stage.tab);
     assert.equal(await assertMemoryStandsIn(stage, storage), reason);
   });
 }
@@ -94,6 +97,7 @@ for (const storage of ['indexeddb', 'localstorage']) {
     await tab.stored('first');
     await tab.reload();
     await tab.run(async () => (await load('/page/storage.js')).overwriteStorage('{"not a record'));
+    await stopClock(tab);
     await tab.useClient(saving({ storage }));
     failsAs(await tab.json('/stats'), 'http');
     await tab.event('storage');

@@ -147,10 +147,16 @@ scenario('a closed client does not pretend to drop saved copies', async ({ tab }
 
 scenario('close() lets go of its database and its locks', async ({ server, tab }) => {
   server.route('/news', { json: 'headline' });
-  await tab.useClient({ defaults: { stale: { scope: 'public' } } });
+  server.route('/me', { status: 401 });
+  await tab.useClient(() => ({
+    auth: { refresh: () => new Promise(() => {}) },
+    defaults: { stale: { scope: 'public' } },
+  }));
   await tab.json('/news');
   await tab.stored('headline');
+  await tab.startJson('/me');
   await tab.run(async () => {
+    await until(async () => (await navigator.locks.query()).held.length > 0);
     api.close();
     await new Promise((resolve) => {
       indexedDB.deleteDatabase('resilient-fetch:default').onsuccess = resolve;

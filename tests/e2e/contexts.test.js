@@ -1,3 +1,4 @@
+import { withClockStopped } from '../support/clock.js';
 import { engineName, INSECURE_HOST } from '../support/engines.js';
 import {
   arrived,
@@ -105,7 +106,7 @@ async function savesForTheNextClient(stage) {
   await realm.stored('kept');
   await realm.run(() => api.close());
   await realm.useClient(saving());
-  has(await realm.json('/stats'), { data: 'kept', source: 'cache' });
+  has(await withClockStopped(realm, () => realm.json('/stats')), { data: 'kept', source: 'cache' });
 }
 
 async function savesInMemory(stage) {

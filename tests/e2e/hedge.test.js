@@ -1,4 +1,4 @@
-import { assert, assertRequests, has, held, hungUp, scenario, until } from '../support/index.js';
+import { assert, assertRequests, has, held, hungUp, scenario } from '../support/index.js';
 
 /** Hedges are a share of the traffic, so a dependency first has to see some. */
 async function warmUp(server, tab, hedge) {
@@ -28,7 +28,7 @@ scenario('a hedge that fails does not win while the first request may succeed', 
   const first = held({ json: 'first' });
   server.route('/search', [first.step, { status: 500 }]);
   const call = await tab.startJson('/search');
-  await until(() => server.requests('/search')[1]?.open === false);
+  await tab.event('attempt', { status: 500 });
   first.release();
   has(await call.result(), { data: 'first' });
 });

@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { stopClock } from '../support/clock.js';
 import { assert, failsAs, has, hungUp, QUICK, repeat, scenario, sentHeader } from '../support/index.js';
 
 const modules = join(import.meta.dirname, '../../node_modules');
@@ -56,10 +57,14 @@ scenario('a status outside 2xx rejects, with a response whose body can be read',
 });
 
 scenario('a cut, stalled or non-JSON body is a failed attempt, and is retried', async ({ server, tab }) => {
-  await tab.useClient({ defaults: { ...QUICK, timeout: { idle: 300 } } });
+  await stopClock(tab);
+  await tab.useClient({ defaults: { retry: { baseDelay: 0 }, timeout: { total: false, attempt: false, idle: 300 } } });
   for (const fault of [{ cut: true }, { stall: true }, { body: '<html>Sign in to this network</html>' }]) {
     server.route('/thing', [fault, { json: 'whole' }]);
-    has(await tab.json('/thing'), { data: 'whole', attempts: 2 });
+    const call = await tab.startJson('/thing');
+    // Time passes only until the stall is given up on, so the healthy answer cannot be late.
+    if (fault.stall) await tab.run(() => until(() => events.some(({ code }) => code === 'timeout') || passTime(300)));
+    has(await call.result(), { data: 'whole', attempts: 2 });
   }
   await hungUp(server, '/thing', 2);
 });

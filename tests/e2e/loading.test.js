@@ -65,7 +65,16 @@ scenario('a direct PUT made while slim loads does not supersede an outbox entry 
   const { server, tab } = stage;
   server.route('/doc');
   const release = await holdSlimCore(stage);
-  await tab.useClient({ defaults: { retry: false } });
+  await tab.useClient(() => {
+    // On two connections, the requests may reach the server in either order.
+    globalThis.sent = [];
+    function record(...args) {
+      const request = new Request(...args);
+      sent.push(request.clone().json());
+      return fetch(request);
+    }
+    return { fetch: record, defaults: { retry: false } };
+  });
   await tab.run(async () => {
     globalThis.outbox = (await load('/dist/outbox.js')).createOutbox(api, { scope: 'public' });
     globalThis.writes = [
@@ -75,8 +84,6 @@ scenario('a direct PUT made while slim loads does not supersede an outbox entry 
   });
   release();
   await tab.run(async () => void (await (await Promise.all(writes))[1].delivered));
-  assert.deepEqual(
-    server.requests('/doc').map(({ body }) => `${body}`),
-    ['"old"', '"new"'],
-  );
+  assert.deepEqual(await tab.run(() => Promise.all(sent)), ['old', 'new']);
+  assertRequests(server, '/doc', 2);
 });

@@ -1,4 +1,4 @@
-import { arrived, assertRequests, failsAs, has, held, hungUp, LONG, scenario, sleep, until } from '../support/index.js';
+import { arrived, assertRequests, failsAs, has, held, hungUp, LONG, scenario, sleep } from '../support/index.js';
 import { answerOnce, OUTAGE, saving } from '../support/saved-copies.js';
 
 for (const after of [0, 100]) {
@@ -29,7 +29,7 @@ scenario('a background refresh that fails keeps the copy and throws nowhere', as
   server.route('/stats', failing.step);
   has(await tab.json('/stats'), { data: 'kept' });
   failing.release();
-  await until(() => server.requests('/stats')[1]?.open === false);
+  await tab.event('attempt', { code: 'network' });
   has(await tab.json('/stats'), { data: 'kept' });
 });
 

@@ -1,4 +1,5 @@
 import { gzipSync } from 'node:zlib';
+import { stopClock } from '../support/clock.js';
 import { arrived, assert, failsAs, has, held, LONG, repeat, scenario, sleep } from '../support/index.js';
 import { answerOnce, OUTAGE, saving } from '../support/saved-copies.js';
 
@@ -36,6 +37,7 @@ for (const storage of ['indexeddb', 'localstorage']) {
     await tab.stored('kept');
     await tab.json('/stats');
     await tab.reload();
+    await stopClock(tab);
     await tab.useClient(saving({ storage }));
     const copy = await tab.json('/stats');
     has(copy, { data: 'Zoë ☃', source: 'cache', stale: true });

@@ -1,3 +1,4 @@
+import { withClockStopped } from '../support/clock.js';
 import {
   arrived,
   assert,
@@ -49,7 +50,19 @@ scenario(
 scenario('tabs pool their failures', async ({ server, tab, openTab }) => {
   const tabs = [tab, await openTab()];
   const name = await join(server, tabs, config(LONG, 4));
-  await repeat(4, (index) => tabs[index % 2].fetch('/stats'));
+  for (const each of tabs) {
+    await each.run(() => {
+      globalThis.tallies = 0;
+      // Channels hear a message in the order that they were made, so the client hears it before this one.
+      new BroadcastChannel('resilient-fetch:default').onmessage = ({ data }) => {
+        if (data.type === 'tally') tallies += 1;
+      };
+    });
+  }
+  for (const [earlier, each] of [...tabs, ...tabs].entries()) {
+    await each.run((earlier) => until(() => tallies === earlier), earlier);
+    await each.fetch('/stats');
+  }
   for (const each of tabs) await each.breakerBecomes(name, 'open');
 });
 
@@ -145,7 +158,8 @@ scenario(
     // A busy Firefox now and then takes a finished request for a running one, and keeps not even a blank page.
     // What a client did to be thrown out, it would do every time.
     assert.ok((await isKept()) || (await isKept()) || (await isKept()), 'the page was loaded anew');
-    has(await tab.fetch('/stats'), { source: 'cache', error: { code: 'circuit-open' } });
+    await tab.breakerBecomes(name, 'open');
+    has(await withClockStopped(tab, () => tab.fetch('/stats')), { source: 'cache', error: { code: 'circuit-open' } });
     await other.run(() => api.breaker('/stats').reset());
     await tab.breakerBecomes(name, 'closed');
   },

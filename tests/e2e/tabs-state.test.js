@@ -1,21 +1,27 @@
+import { stopClock } from '../support/clock.js';
 import { arrived, assert, assertRequests, failsAs, has, held, scenario, until } from '../support/index.js';
 import { answerOnce, OUTAGE, saving } from '../support/saved-copies.js';
 import { needsNewToken, signIn, useAccount, useExpiredToken } from '../support/sign-in.js';
 
 scenario('a pause holds in every tab, and every call is answered after it', async ({ server, tab, openTab }) => {
   const other = await openTab();
-  server.route('/busy', [{}, { status: 429, headers: { 'retry-after': '1' } }, {}]);
+  server.route('/busy', [{}, { status: 429, headers: { 'retry-after': '20' } }, {}]);
+  const [passTime, passOthersTime] = [await stopClock(tab), await stopClock(other)];
   for (const each of [tab, other]) await each.useClient();
   await other.json('/busy');
   const calls = [await tab.startJson('/busy')];
-  await other.event('pause');
+  // The other tab pauses for what is left when it hears.
+  const { duration } = await other.event('pause');
+  assert.ok(Date.now() + duration - server.requests('/busy')[1].time >= 19_995, `${duration} ms`);
   for (const each of [tab, other, other]) calls.push(await each.startJson('/busy'));
+  await passTime(19_999);
+  await passOthersTime(duration - 1);
+  for (const each of [tab, other]) has(await each.run(() => api.snapshot()[`${origin}/busy`]), { inFlight: 0 });
+  assertRequests(server, '/busy', 2);
+  // Calls return spread over a further quarter of the pause.
+  for (const pass of [passTime, passOthersTime]) await pass(5002);
   for (const call of calls) has(await call.result(), { status: 200 });
-  const [, refused, ...later] = server.requests('/busy');
-  assert.deepEqual(
-    later.map(({ time }) => time - refused.time >= 995),
-    Array(4).fill(true),
-  );
+  assertRequests(server, '/busy', 6);
 });
 
 scenario('a pause outlasts a reload', async ({ server, tab }) => {
@@ -48,6 +54,7 @@ for (const storage of ['indexeddb', 'localstorage', 'memory']) {
 scenario('a worker is answered by a copy that its page saved', async (stage) => {
   const { tab, openWorker } = stage;
   const worker = await openWorker(tab);
+  await stopClock(worker);
   for (const realm of [tab, worker]) await realm.useClient(saving());
   await answerOnce(stage, '/stats');
   await tab.stored('kept');
@@ -65,19 +72,24 @@ async function refreshInFirstTab({ server, tab, openTab }, step) {
   const waiting = await other.startJson('/me');
   await other.run(() => until(async () => (await navigator.locks.query()).pending.length > 0));
   assertRequests(server, '/token', 1);
-  return waiting;
+  return { other, waiting };
 }
 
 scenario('tabs refresh one at a time, and the second uses the token of the first', async (stage) => {
   const renewal = held({ json: 'new' });
-  const waiting = await refreshInFirstTab(stage, renewal.step);
+  const passTime = await stopClock(stage.tab);
+  const { other, waiting } = await refreshInFirstTab(stage, renewal.step);
   renewal.release();
+  // The first tab keeps the lock for 100 ms more, so that the token can reach the second.
+  await other.run(() => until(() => localStorage.getItem('token') === 'new'));
+  assert.ok(await waiting.isPending());
+  await passTime(100);
   has(await waiting.result(), { status: 200 });
   assertRequests(stage.server, '/token', 1);
 });
 
 scenario('a tab that closes while it holds the refresh hands it on', async (stage) => {
-  const waiting = await refreshInFirstTab(stage, { hang: true });
+  const { waiting } = await refreshInFirstTab(stage, { hang: true });
   await stage.tab.close();
   has(await waiting.result(), { status: 200 });
   assertRequests(stage.server, '/token', 2);

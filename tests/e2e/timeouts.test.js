@@ -1,41 +1,47 @@
-import { stopClock } from '../support/clock.js';
-import {
-  arrived,
-  assert,
-  assertRequests,
-  failsAs,
-  has,
-  held,
-  hungUp,
-  QUICK,
-  scenario,
-  sleep,
-  until,
-} from '../support/index.js';
+import { resultAfter, stopClock } from '../support/clock.js';
+import { arrived, assert, assertRequests, failsAs, has, held, hungUp, scenario, until } from '../support/index.js';
 
-scenario('an attempt that times out is aborted, and the next has a fresh signal', async ({ server, tab }) => {
+scenario('an attempt that times out is aborted, and the next has a fresh signal', async (stage) => {
+  const { server, tab } = stage;
   server.route('/slow', [{ hang: true }, {}]);
-  await tab.useClient({ defaults: { ...QUICK, timeout: { attempt: 400 } } });
-  has(await tab.fetch('/slow'), { status: 200, attempts: 2 });
+  await tab.useClient({ defaults: { retry: { baseDelay: 0 }, timeout: { attempt: 400 } } });
+  has(await resultAfter(400, stage, tab.startFetch, '/slow'), { status: 200, attempts: 2 });
   await hungUp(server, '/slow');
 });
 
-scenario('the total timeout ends a hanging call, and its message names the option', async ({ server, tab }) => {
+scenario('the total timeout ends a hanging call, and its message names the option', async (stage) => {
+  const { server, tab } = stage;
   server.route('/slow', { hang: true });
   await tab.useClient({ defaults: { timeout: { total: '0.4s' } } });
-  const startedAt = Date.now();
-  const result = await tab.fetch('/slow');
-  assert.ok(Date.now() - startedAt >= 390);
+  const result = await resultAfter(400, stage, tab.startFetch, '/slow');
   failsAs(result, 'timeout', { attempts: 1, dependency: `${server.origin}/slow` });
   assert.match(result.rejected.message, /timeout\.total/);
   await hungUp(server, '/slow');
 });
 
+scenario('a limit passes on the real clock, and no sooner than it says', async ({ server, tab }) => {
+  server.route('/slow', { hang: true });
+  await tab.useClient({ defaults: { timeout: { total: 200 } } });
+  const startedAt = Date.now();
+  failsAs(await tab.fetch('/slow'), 'timeout');
+  assert.ok(Date.now() - startedAt >= 195);
+});
+
 scenario('the last attempt gets all the time that is left', async ({ server, tab }) => {
-  server.route('/slow', { delay: 300 });
-  await tab.useClient({ defaults: { retry: { attempts: 2, baseDelay: 1 }, timeout: { attempt: 50 } } });
-  has(await tab.fetch('/slow'), { status: 200, attempts: 2 });
-  has(await tab.fetch('/slow', { method: 'POST' }), { status: 200, attempts: 1 });
+  const passTime = await stopClock(tab);
+  await tab.useClient({ defaults: { retry: { attempts: 2, baseDelay: 0 }, timeout: { attempt: 50 } } });
+  for (const [method, attempts] of Object.entries({ GET: 2, POST: 1 })) {
+    const answer = held();
+    server.reset();
+    server.route('/slow', answer.step);
+    const call = await tab.startFetch('/slow', { method });
+    for (let attempt = 1; attempt <= attempts; attempt += 1) {
+      await arrived(server, '/slow', attempt);
+      await passTime(300);
+    }
+    answer.release();
+    has(await call.result(), { status: 200, attempts });
+  }
 });
 
 scenario('false, and a limit too long for a timer, do not fire at once', async ({ server, tab }) => {
@@ -71,24 +77,60 @@ scenario('a reader of a cut body gets network', async ({ server, tab }) => {
 });
 
 scenario('a body that keeps coming outlasts every limit once the Response is handed over', async ({ server, tab }) => {
-  const body = 'x'.repeat(60);
+  const body = 'x'.repeat(8);
   server.route('/drip', { trickle: 25, body });
-  await tab.useClient({ defaults: { timeout: { total: '1s', attempt: '1s', idle: '1s' } } });
+  await stopClock(tab);
+  await tab.useClient(() => {
+    // By the page's clock each byte takes 400 ms, however the network bunches or delays them.
+    async function transform(bytes, stream) {
+      for (const byte of bytes) {
+        await sleep(0);
+        passTime(400);
+        stream.enqueue(Uint8Array.of(byte));
+      }
+    }
+    return {
+      fetch: async (...args) =>
+        new Response((await fetch(...args)).body.pipeThrough(new TransformStream({ transform }))),
+      defaults: { timeout: { total: '1s', attempt: '1s', idle: '1s' } },
+    };
+  });
   has(await tab.fetch('/drip'), { text: body, attempts: 1 });
 });
 
 scenario('the total timeout does cover the body under json()', async ({ server, tab }) => {
   server.route('/drip', { endless: 20, body: ' ' });
-  await tab.useClient({ defaults: { timeout: { total: 400 } } });
-  failsAs(await tab.json('/drip'), 'timeout');
+  const passTime = await stopClock(tab);
+  await tab.useClient(() => ({
+    fetch: (...args) => (globalThis.head = fetch(...args)),
+    defaults: { timeout: { total: 400 } },
+  }));
+  const call = await tab.startJson('/drip');
+  await tab.run(async () => void (await until(() => globalThis.head)));
+  await passTime(400);
+  failsAs(await call.result(), 'timeout');
   await hungUp(server, '/drip');
 });
 
 scenario('idle counts only while the body is being read', async ({ tab }) => {
-  await tab.useClient({ defaults: { timeout: { idle: 300 } } });
+  await stopClock(tab);
+  await tab.useClient(() => ({
+    // The body is at hand before any time passes.
+    async fetch(...args) {
+      const bytes = await (await fetch(...args)).bytes();
+      const start = (stream) => {
+        stream.enqueue(bytes);
+        stream.close();
+      };
+      return new Response(new ReadableStream({ start }));
+    },
+    defaults: { timeout: { idle: 300 } },
+  }));
   const data = await tab.run(async () => {
     const response = await api('/api/ping');
-    await sleep(400);
+    await sleep(0);
+    passTime(400);
+    await sleep(0);
     return response.json();
   });
   assert.deepEqual(data, { pong: true });

@@ -1,3 +1,4 @@
+import { stopClock } from '../support/clock.js';
 import {
   arrived,
   assert,
@@ -26,6 +27,7 @@ scenario("after a change of user in an outage, nothing of the first user's is se
     failsAs(await tab.json('/inbox'), 'http');
   }
   await tab.reload();
+  await stopClock(tab);
   await useAccount(tab, 'bob', perUser);
   failsAs(await tab.json('/inbox'), 'http');
   failsAs(await tab.json('/inbox', { policy: saving().defaults }), 'http');

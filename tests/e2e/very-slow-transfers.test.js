@@ -1,7 +1,13 @@
 import { test } from 'node:test';
-import { assert, has, onStage, sleep } from '../support/index.js';
+import { assert, has, onStage, sleep, until } from '../support/index.js';
 
 const SIZE = 50_000_000;
+
+/** Waits in Node, since a wait in the page would hold up the commands of every other test. */
+async function transferred(server, length) {
+  await sleep(length);
+  await until(() => server.requests()[0]?.open === false, 30_000);
+}
 
 async function upload({ server, tab }) {
   server.route('/upload', { readRate: SIZE / 40 });
@@ -9,7 +15,7 @@ async function upload({ server, tab }) {
   await tab.run((size) => {
     startCall('fetch', '/upload', { method: 'PUT', body: new Blob([new Uint8Array(size)]) });
   }, SIZE);
-  await sleep(40_000);
+  await transferred(server, 40_000);
   has(await tab.run(() => calls[0].result), { status: 200, attempts: 1 });
   assert.deepEqual(
     server.requests().map(({ body }) => body.length),
@@ -23,7 +29,7 @@ async function quietStream({ server, tab }) {
     const response = await resilientFetch('/events');
     globalThis.streamed = new Response(response.body).text().catch(describeError);
   });
-  await sleep(11_000);
+  await transferred(server, 11_000);
   assert.equal(await tab.run(() => streamed), 'ab');
 }
 

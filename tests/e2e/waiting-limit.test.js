@@ -34,8 +34,9 @@ function randomCase() {
 scenario('the wait for the core is limited by the total that the core would apply', async ({ tab }) => {
   const cases = some([400], randomCase);
   const messages = await tab.run((cases) => {
-    const timeOut = ([config, url, init]) => {
-      const client = createClient({ ...config, fetch: () => new Promise(() => {}) });
+    const timeOut = ([config, url, init], at) => {
+      // Clients of one name would all greet each other.
+      const client = createClient({ ...config, name: `case-${at}`, fetch: () => new Promise(() => {}) });
       return client(url, init)
         .catch(({ message }) => message)
         .finally(client.close);

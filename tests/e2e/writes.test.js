@@ -1,3 +1,4 @@
+import { resultAfter } from '../support/clock.js';
 import {
   arrived,
   assert,
@@ -77,12 +78,11 @@ scenario("a write's outcome says what the server may have done", async ({ server
   }
 });
 
-scenario('a write that times out is unknown, and carries its key for a later try', async ({ server, tab }) => {
+scenario('a write that times out is unknown, and carries its key for a later try', async (stage) => {
+  const { server, tab } = stage;
   server.route('/order', { hang: true });
   await tab.useClient({ defaults: { idempotencyKey: true, timeout: { total: 400 } } });
-  const result = await tab.json('/order', pay);
-  await arrived(server, '/order');
-  failsAs(result, 'timeout', {
+  failsAs(await resultAfter(400, stage, tab.startJson, '/order', pay), 'timeout', {
     outcome: 'unknown',
     idempotencyKey: sentHeader(server, '/order', 'idempotency-key')[0],
   });

@@ -1,3 +1,4 @@
+import { stopClock } from '../../support/clock.js';
 import { assert, failsAs, has, scenario } from '../../support/index.js';
 import { useOutbox } from '../../support/outbox.js';
 
@@ -27,11 +28,11 @@ scenario("an answer's body is left out past 1 MiB, and a refusal's is cut at 64 
 
 scenario("an answer's body is left out after 10 s", async ({ server, tab }) => {
   server.route('/notes', { stall: true });
+  await stopClock(tab);
   await useOutbox(tab);
   const answer = await tab.run(async () => {
-    const { skip, withShortTimers } = await load('/page/skip-time.js');
-    api.on('call', () => setTimeout(skip, 0, 10_000));
-    return withShortTimers(async () => (await outbox.add('/notes', { method: 'POST' })).delivered);
+    api.on('call', () => setTimeout(passTime, 0, 10_000));
+    return (await outbox.add('/notes', { method: 'POST' })).delivered;
   });
   assert.deepEqual([answer.status, answer.body ?? null, server.requests('/notes').length], [200, null, 1]);
 });
