@@ -3,12 +3,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { run, ScriptError } from '../shell.js';
 
-const BINDGEN_FLAGS = [
-  '--target=web',
-  '--omit-default-module-path',
-  '--remove-name-section',
-  '--remove-producers-section',
-];
+const BINDGEN_FLAGS = ['--target=web', '--omit-default-module-path', '--remove-producers-section'];
 
 export const MINIFY_NAMES = '--minify-imports-and-exports-and-modules';
 
@@ -17,8 +12,10 @@ export function bind(module, compiled, folder) {
   run('wasm-bindgen', [compiled, ...BINDGEN_FLAGS, '--out-name', module, '--out-dir', folder]);
   const [glue, types] = ['js', 'd.ts'].map((ending) => readFileSync(join(folder, `${module}.${ending}`), 'utf8'));
   const exported = glue.match(/(?<=^export (class|function) )\w+/gm);
+  const wasm = join(folder, `${module}_bg.wasm`);
+  run(process.execPath, [join(import.meta.dirname, 'trap-on-panic.js'), wasm]);
   return {
-    wasm: join(folder, `${module}_bg.wasm`),
+    wasm,
     glue: asLink(guarded(glue), exported),
     types: `import type { Link } from '../load.js';
 ${rewrite(types, /^export type InitInput.*/ms, '')}
