@@ -1,5 +1,5 @@
 import { FAULT_PEERS, OURS } from '../clients.js';
-import { median } from '../statistics.js';
+import { median, medianRatio } from '../statistics.js';
 import { PATH } from './scenario.js';
 
 export const burst = {
@@ -12,11 +12,10 @@ export const burst = {
     const { server, tabs } = await stage.openSite();
     server.route(PATH, { delay: parameters.latency });
     const { times, failed } = await tabs[0].run(timeBursts, clients, PATH, parameters);
-    const medians = times.map(median);
-    return medians.map((time, index) => ({
+    return times.map((rounds, index) => ({
       failed: failed[index],
-      time,
-      ratio: time / medians[clients.indexOf('fetch')],
+      time: median(rounds),
+      ratio: medianRatio(rounds, times[clients.indexOf('fetch')]),
     }));
   },
   targets: (ours) => [

@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { createApi } from './api.js';
+import { isPreflight } from './cors.js';
 import { exchange } from './exchange.js';
 import { serveFile } from './files.js';
 import { createRoutes } from './routes.js';
@@ -36,7 +37,8 @@ export async function startServer({ port = 0, keepAlive = true, mounts = {}, api
     // Another name here means that a foreign site has pointed its DNS at loopback.
     if (!['127.0.0.1', 'localhost'].includes(url.hostname)) return response.writeHead(421).end();
     if (!keepAlive) response.setHeader('connection', 'close');
-    const route = routes.find(request.method, url.pathname);
+    const method = isPreflight(request) ? request.headers['access-control-request-method'] : request.method;
+    const route = routes.find(method, url.pathname);
     if (!route && !url.pathname.startsWith('/api/')) return serveFile(response, url.pathname, files);
     return exchange({ request, response, url, route, api, log: keepLog ? log : [] });
   }

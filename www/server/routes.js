@@ -17,7 +17,6 @@ export function createRoutes() {
 }
 
 function matches(route, method, path) {
-  // A preflight asks on behalf of the route's own method.
-  if (route.method && route.method !== method && method !== 'OPTIONS') return false;
+  if (route.method && route.method !== method) return false;
   return route.path.endsWith('*') ? path.startsWith(route.path.slice(0, -1)) : path === route.path;
 }
