@@ -82,7 +82,7 @@ export class BodyGuard {
   restream(stream: ReadableStream<Bytes>, limitsSilence: boolean): ReadableStream<Bytes> {
     const reader: Reader = stream.getReader();
     const { signal }: AbortController = this.#controller;
-    return new ReadableStream({
+    const source: UnderlyingDefaultSource<Bytes> = {
       start: (sink: ReadableStreamDefaultController<Bytes>): void =>
         signal.addEventListener('abort', (): void => {
           sink.error(signal.reason);
@@ -94,7 +94,9 @@ export class BodyGuard {
         else sink.close();
       },
       cancel: (reason: unknown): void => this.abort(reason),
-    });
+    };
+    // To read ahead would count silence while nobody is reading.
+    return new ReadableStream(source, { highWaterMark: 0 });
   }
 
   async #next(reader: Reader, whole: boolean, idle: number = this.#idle): Promise<Bytes | undefined> {

@@ -114,23 +114,19 @@ scenario('the total timeout does cover the body under json()', async ({ server, 
 
 scenario('idle counts only while the body is being read', async ({ tab }) => {
   await stopClock(tab);
-  await tab.useClient(() => ({
-    // The body is at hand before any time passes.
-    async fetch(...args) {
-      const bytes = await (await fetch(...args)).bytes();
-      const start = (stream) => {
-        stream.enqueue(bytes);
-        stream.close();
-      };
-      return new Response(new ReadableStream({ start }));
-    },
-    defaults: { timeout: { idle: 300 } },
-  }));
+  await tab.useClient(() => {
+    const start = (stream) => {
+      globalThis.sender = stream;
+    };
+    return { fetch: () => new Response(new ReadableStream({ start })), defaults: { timeout: { idle: 300 } } };
+  });
   const data = await tab.run(async () => {
-    const response = await api('/api/ping');
+    const response = await api('/late');
     await sleep(0);
     passTime(400);
     await sleep(0);
+    sender.enqueue(new TextEncoder().encode('{"pong":true}'));
+    sender.close();
     return response.json();
   });
   assert.deepEqual(data, { pong: true });
