@@ -3,7 +3,7 @@
 use crate::{
     browser::{
         BrowserPlatform,
-        value::{to_js, type_error, wrap},
+        value::{thrown, to_js, wrap},
     },
     chaos::Chaos,
     host::Platform,
@@ -22,7 +22,7 @@ fn resolve(reference: &str) -> Option<Url> {
 impl Faults {
     #[wasm_bindgen(constructor)]
     pub fn new(rules: JsValue, options: JsValue) -> Result<Faults, JsValue> {
-        Chaos::new(&wrap(rules), &wrap(options), &resolve).map(Self).map_err(|mistake| type_error(&mistake.message()))
+        Chaos::new(&wrap(rules), &wrap(options), &resolve).map(Self).map_err(thrown)
     }
 
     /// An `Effect`, or `undefined` to let the request through.

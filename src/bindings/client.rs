@@ -9,9 +9,9 @@ use crate::{
         clock::BrowserClock,
         face::{Face, Report},
         init::bad_url,
-        promise::tell,
+        promise::{conclude, tell},
         tasks,
-        value::{assign, to_js, type_error, wrap},
+        value::{assign, thrown, to_js, type_error, wrap},
     },
     host::{Clock, Host, Task},
     model::options::{Mistake, Policy, Setting},
@@ -33,11 +33,7 @@ pub struct Core {
 
 thread_local! {
     /// A response may outlive its client.
-    static BODY_CLOCK: Rc<BrowserClock> = BrowserClock::new();
-}
-
-fn thrown(mistake: Mistake) -> JsValue {
-    type_error(&mistake.message())
+    static BODY_CLOCK: Rc<BrowserClock> = BrowserClock::new(tasks::spawn);
 }
 
 fn text(value: &JsValue, what: &str) -> Result<String, JsValue> {
@@ -48,7 +44,7 @@ fn text(value: &JsValue, what: &str) -> Result<String, JsValue> {
 impl Core {
     #[wasm_bindgen(constructor)]
     pub fn new(face: Face, config: JsValue) -> Result<Core, JsValue> {
-        let clock = BrowserClock::new();
+        let clock = BrowserClock::new(tasks::spawn);
         let host = Host {
             clock: clock.clone(),
             platform: Box::<BrowserPlatform>::default(),
@@ -86,7 +82,7 @@ impl Core {
         let (face, signal, is_write) = (self.face.clone(), arguments.signal, !call.plan.is_read);
         let task = Box::pin(async move {
             let ending = pipeline::run(&call).await;
-            settle(deliver(&face, &call, ending, &signal), &resolve, &reject);
+            conclude(deliver(&face, &call, ending, &signal), &resolve, &reject);
         });
         // As under `fetch`, the request leaves before the caller's next line can sign out or revoke a URL.
         if client.is_asking_user() {
@@ -110,7 +106,7 @@ impl Core {
         let clock = BODY_CLOCK.with(Rc::clone);
         let task = Box::pin(async move {
             let read = read_body(&*clock, reader, whole, idle).await;
-            settle(read.map_err(|failure| face.body_error(&failure, &facts)), &resolve, &reject);
+            conclude(read.map_err(|failure| face.body_error(&failure, &facts)), &resolve, &reject);
         });
         tasks::start(task, false);
     }
@@ -213,12 +209,5 @@ impl Core {
             task.await;
             tell(&resolve, &JsValue::UNDEFINED);
         }));
-    }
-}
-
-fn settle(result: Result<JsValue, JsValue>, resolve: &Function, reject: &Function) {
-    match result {
-        Ok(value) => tell(resolve, &value),
-        Err(error) => tell(reject, &error),
     }
 }

@@ -66,7 +66,11 @@ pub fn deliver(face: &Face, call: &Call, ending: Ending, signal: &JsValue) -> Re
                 problem.reply.as_deref_mut().map(|reply| hand_over(reply, &resilience(Source::Network, false, wall)));
             Err(face.rejection_of(&problem.failure, &facts, response.transpose()?.as_ref()))
         }
-        Ending::Cancelled(Cancellation::Caller) => Err(member(signal, "reason")),
+        Ending::Cancelled(Cancellation::Caller) => {
+            // A polyfill may have no reason.
+            let reason = member(signal, "reason");
+            Err(if reason.is_undefined() { abort_error("The call was aborted") } else { reason })
+        }
         Ending::Cancelled(Cancellation::Replaced) => {
             Err(abort_error("A newer call to this endpoint took its place (latest)"))
         }

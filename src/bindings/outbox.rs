@@ -5,8 +5,9 @@ use crate::{
         BrowserPlatform,
         clock::BrowserClock,
         outbox::{BrowserPage, ClientCourier, IndexedDbStore, Link, request_of, take_draft},
-        promise::{deferred, ignore_rejection, settle, tell},
-        value::{to_js, type_error, wrap},
+        promise::{conclude, deferred, ignore_rejection},
+        settling::settle,
+        value::{thrown, to_js, wrap},
     },
     host::{Clock, Platform, Task, outbox::OutboxHost},
     model::{
@@ -32,10 +33,6 @@ pub struct OutboxCore {
     name: Rc<RefCell<Option<Rc<Name>>>>,
 }
 
-fn thrown(mistake: Mistake) -> JsValue {
-    type_error(&mistake.message())
-}
-
 fn id_of(value: &JsValue) -> Result<String, JsValue> {
     value.as_string().ok_or_else(|| thrown(Mistake::expected("text, as add() and list() give it").under("the id")))
 }
@@ -57,7 +54,7 @@ impl OutboxCore {
         let held = Name::take(given, base.as_ref(), platform.resolve("/").as_ref()).map_err(thrown)?;
         let name = ["resilient-fetch-outbox:", &held.text].concat();
         // Its tasks belong to no one caller, so they can share a queue.
-        let clock = BrowserClock::spawning_with(wasm_bindgen_futures::spawn_local);
+        let clock = BrowserClock::new(wasm_bindgen_futures::spawn_local);
         let host = OutboxHost {
             clock: clock.clone(),
             store: Box::new(IndexedDbStore::new(name.clone())),
@@ -140,10 +137,7 @@ impl OutboxCore {
     fn settle_later(&self, task: Task<'static, Result<JsValue, OutboxError>>) -> Promise {
         let ((promise, resolve, reject), link) = (deferred(), self.link.clone());
         self.clock.spawn(Box::pin(async move {
-            match task.await {
-                Ok(value) => tell(&resolve, &value),
-                Err(error) => tell(&reject, &link.outbox_error(&error)),
-            }
+            conclude(task.await.map_err(|error| link.outbox_error(&error)), &resolve, &reject);
         }));
         promise
     }

@@ -3,7 +3,7 @@
 use crate::{
     browser::{
         BrowserPlatform,
-        value::{to_js, type_error, wrap},
+        value::{thrown, to_js, wrap},
     },
     host::Platform,
     review::{self, Live, Sighting},
@@ -25,6 +25,6 @@ pub fn review(
     let resolve = |reference: &str| BrowserPlatform::default().resolve(reference);
     match review::review(&wrap(config), &wrap(options), live.as_ref(), &resolve) {
         Ok(review) => Ok(to_js(&review)),
-        Err(mistake) => Err(type_error(&mistake.message())),
+        Err(mistake) => Err(thrown(mistake)),
     }
 }

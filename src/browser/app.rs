@@ -3,8 +3,9 @@
 use super::{
     clock::end_turn,
     face::{Face, Report},
-    promise::{settle, when_settled},
+    promise::when_settled,
     reply::{BrowserReply, Connection, is_response},
+    settling::settle,
     value::{assign, stringify, to_js, type_error, unwrap, wrap},
 };
 use crate::{

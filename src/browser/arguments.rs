@@ -44,18 +44,16 @@ pub fn take(
     let signal = take_signal(input, &init)?;
 
     let given_request = is_request(input);
-    let url = match given_request {
-        true => Url::new(stringify(&input.unchecked_ref::<Init>().url()?)?),
-        false => locate(&stringify(input)?).ok_or_else(bad_url)?,
-    };
-    let address = if given_request { input.clone() } else { JsValue::from_str(url.href()) };
+    let located = if given_request { None } else { Some(locate(&stringify(input)?).ok_or_else(bad_url)?) };
+    let address = located.as_ref().map_or_else(|| input.clone(), |url| JsValue::from_str(url.href()));
+    let headers = snapshot_headers(&init)?;
     let (body, method) = (init.body(), init.method());
     let has_body = !body.is_null_or_undefined();
     let mut method =
         if method.is_undefined() { Some("GET".to_owned()) } else { method.as_string() }.unwrap_or_default();
     let is_usual =
         matches!(&*method, "POST" | "PUT" | "PATCH" | "DELETE") || matches!(&*method, "GET" | "HEAD") && !has_body;
-    needs_check |= !is_usual || url.has_credentials();
+    needs_check |= !is_usual || located.as_ref().is_some_and(Url::has_credentials);
 
     if body.is_object() {
         init.set_body(&snapshot_body(&body)?);
@@ -66,6 +64,8 @@ pub fn take(
     if let Some(request) = &request {
         method = request.method();
     }
+    // An object that only looks like a Request is sent to its `toString()`, whatever its `url` says.
+    let url = located.or_else(|| Some(Url::new(request.as_ref()?.url()))).ok_or_else(bad_url)?;
     let (target, upload) = match request.filter(|_| keeps_request) {
         Some(request) => {
             let upload = if has_body { size_of(&body) } else { size_inside(&request, &method) };
@@ -76,7 +76,7 @@ pub fn take(
             init.set_referrer_policy(&request.unchecked_ref::<Init>().referrer_policy());
             (Target::Request { request, _given: input.clone() }, upload)
         }
-        None => (Target::Url { address, headers: snapshot_headers(&init)? }, size_of(&body)),
+        None => (Target::Url { address, headers }, size_of(&body)),
     };
     let transport = BrowserTransport { face: face.clone(), target, init, signal: signal.clone(), upload };
     Ok(Arguments { request: Request { method, url, upload, transport: Box::new(transport) }, policy, schema, signal })
@@ -182,13 +182,17 @@ fn take_signal(input: &JsValue, init: &Init) -> Result<JsValue, JsValue> {
     }
 }
 
-/// A plain object stays one, since `Headers` would put the names on the wire in lower case.
-fn snapshot_headers(init: &Init) -> Result<Option<web_sys::Headers>, JsValue> {
+/// They may be an iterator, which can be read only once. A plain object of plain values stays one, since `Headers`
+/// would put the names on the wire in lower case.
+pub(super) fn snapshot_headers(init: &Init) -> Result<Option<web_sys::Headers>, JsValue> {
     let given = init.headers();
     if given.is_undefined() {
         return Ok(None);
     }
     let headers = new_headers(&given)?;
-    init.set_headers(&if is_plain(&given) { assign(&Object::new(), &given)? } else { headers.clone().into() });
+    let copy = is_plain(&given).then(|| assign(&Object::new(), &given)).transpose()?;
+    let is_fixed =
+        |copy: &JsValue| !Object::values(copy.unchecked_ref::<Object>()).iter().any(|value| value.is_object());
+    init.set_headers(&copy.filter(is_fixed).unwrap_or_else(|| headers.clone().into()));
     Ok(Some(headers))
 }

@@ -1,7 +1,8 @@
 //! Reads a body's stream. Its chunks stay in JavaScript.
 
 use super::{
-    promise::{ignore_rejection, settle},
+    promise::ignore_rejection,
+    settling::settle,
     value::{member, type_error, wrap},
 };
 use crate::{
@@ -27,6 +28,13 @@ extern "C" {
     fn read(this: &Source) -> Result<JsValue, JsValue>;
     #[wasm_bindgen(method, catch)]
     fn cancel(this: &Source) -> Result<JsValue, JsValue>;
+    #[wasm_bindgen(method, catch, js_name = getReader)]
+    fn get_reader(this: &Source) -> Result<ReadableStreamDefaultReader, JsValue>;
+
+    /// A `Response` from code that we do not control.
+    type Holder;
+    #[wasm_bindgen(method, getter, catch)]
+    fn body(this: &Holder) -> Result<Source, JsValue>;
 }
 
 /// Cancels a stream or its reader, if that is what this is.
@@ -53,6 +61,11 @@ pub fn body_of(bytes: Uint8Array) -> Body {
 impl StreamReader {
     pub fn new(reader: Option<ReadableStreamDefaultReader>) -> Self {
         Self { reader, chunks: Vec::new(), size: 0.0 }
+    }
+
+    pub fn of(response: &JsValue) -> Result<Self, JsValue> {
+        let stream = response.unchecked_ref::<Holder>().body()?;
+        Ok(Self::new((!stream.is_null()).then(|| stream.get_reader()).transpose()?))
     }
 
     pub fn is_at_end(&self) -> bool {

@@ -1,6 +1,6 @@
 //! Time, with one JavaScript timer for all of a client's waits: a timer for each would cost more than the call.
 
-use super::{global::is_node, tasks};
+use super::global::is_node;
 use crate::{
     host::{Clock, Task},
     model::time::{EpochMillis, Millis},
@@ -71,11 +71,7 @@ struct Sleep<'a> {
 }
 
 impl BrowserClock {
-    pub fn new() -> Rc<Self> {
-        Self::spawning_with(tasks::spawn)
-    }
-
-    pub fn spawning_with(spawn: fn(Task<'static, ()>)) -> Rc<Self> {
+    pub fn new(spawn: fn(Task<'static, ()>)) -> Rc<Self> {
         Rc::new_cyclic(|this| Self {
             this: this.clone(),
             sleepers: RefCell::default(),

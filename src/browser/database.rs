@@ -2,7 +2,9 @@
 
 use super::{
     global::indexed_db,
-    promise::{deferred, settle, tell, when_settled},
+    promise::{deferred, tell, when_settled},
+    settling::settle,
+    value::member,
 };
 use js_sys::{Array, Promise};
 use std::cell::RefCell;
@@ -59,35 +61,40 @@ impl Database {
 
     fn open(&self) -> Result<Promise, JsValue> {
         let request = indexed_db().ok_or(JsValue::UNDEFINED)?.open_with_u32(&self.name, 1)?;
-        let (stores, upgraded, opened) = (self.stores, request.clone(), request.clone());
-        let create_stores = Closure::once_into_js(move |_: JsValue| {
-            let database: IdbDatabase = upgraded.result().unwrap_or_default().unchecked_into();
+        // A handler that may never run must not hold its target: no collector sees a cycle that passes through wasm.
+        let stores = self.stores;
+        let create_stores = Closure::once_into_js(move |event: JsValue| {
+            let database: IdbDatabase = member(&member(&event, "target"), "result").unchecked_into();
             stores.iter().for_each(|store| drop(database.create_object_store(store)));
         });
         request.set_onupgradeneeded(Some(create_stores.unchecked_ref()));
-        let (opening, resolve, reject) = deferred();
-        let finish = Closure::once_into_js(move |_: JsValue| {
-            let database: IdbDatabase = opened.result().unwrap_or_default().unchecked_into();
+        let ((opening, resolve, reject), finished) = (deferred(), request.clone());
+        let finish = Closure::once_into_js(move |event: JsValue| {
+            let database: IdbDatabase = finished.result().unwrap_or_default().unchecked_into();
+            if database.is_undefined() {
+                return tell(&reject, &event);
+            }
             // Never stand in the way of a newer release, or of a user who clears the site's data.
-            let yielding = database.clone();
-            database
-                .set_onversionchange(Some(Closure::once_into_js(move |_: JsValue| yielding.close()).unchecked_ref()));
+            let give_way = Closure::once_into_js(|event: JsValue| close(&member(&event, "target")));
+            database.set_onversionchange(Some(give_way.unchecked_ref()));
             tell(&resolve, &database);
         });
         request.set_onsuccess(Some(finish.unchecked_ref()));
-        request.set_onerror(Some(&reject));
+        request.set_onerror(Some(finish.unchecked_ref()));
         self.opening.replace(Some(opening.clone()));
         Ok(opening)
     }
 
     pub fn close(&self) {
         if let Some(opening) = self.opening.take() {
-            let close = Closure::once_into_js(|opened: JsValue| {
-                opened.dyn_ref::<IdbDatabase>().iter().for_each(|db| db.close())
-            });
+            let close = Closure::once_into_js(|opened: JsValue| close(&opened));
             when_settled(&opening, &close, &close);
         }
     }
+}
+
+fn close(database: &JsValue) {
+    database.dyn_ref::<IdbDatabase>().iter().for_each(|database| database.close());
 }
 
 impl Drop for Database {

@@ -2,7 +2,8 @@
 
 use super::{
     database::{Database, result_of},
-    record::{fault, from_record, to_record},
+    record::{from_record, to_record},
+    storage_fault::fault,
     value::{to_js, unwrap, wrap},
 };
 use crate::{

@@ -31,8 +31,6 @@ extern "C" {
     pub fn schema(this: &Init) -> JsValue;
     #[wasm_bindgen(method, getter)]
     pub fn signal(this: &Init) -> JsValue;
-    #[wasm_bindgen(method, getter)]
-    pub fn size(this: &Init) -> JsValue;
     #[wasm_bindgen(method, getter, catch)]
     pub fn url(this: &Init) -> Result<JsValue, JsValue>;
     #[wasm_bindgen(method, setter)]

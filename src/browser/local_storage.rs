@@ -2,7 +2,8 @@
 
 use super::{
     global::local_storage,
-    record::{fault, from_record, to_record},
+    record::{from_record, to_record},
+    storage_fault::fault,
     value::{unwrap, wrap},
 };
 use crate::{

@@ -2,7 +2,8 @@
 
 use super::{
     global::lock_manager,
-    promise::{deferred, settle, tell, when_settled},
+    promise::{deferred, tell, when_settled},
+    settling::settle,
     value::to_js,
 };
 use crate::host::{Lock, Task};

@@ -3,8 +3,6 @@
 use js_sys::{Function, Promise};
 use wasm_bindgen::prelude::*;
 
-pub use super::settling::settle;
-
 #[wasm_bindgen]
 extern "C" {
     type Thenable;
@@ -33,4 +31,11 @@ pub fn deferred() -> (Promise, Function, Function) {
 /// Calls a function that cannot throw.
 pub fn tell(function: &Function, value: &JsValue) {
     drop(function.call1(&JsValue::UNDEFINED, value));
+}
+
+pub fn conclude(result: Result<JsValue, JsValue>, resolve: &Function, reject: &Function) {
+    match result {
+        Ok(value) => tell(resolve, &value),
+        Err(error) => tell(reject, &error),
+    }
 }

@@ -36,9 +36,3 @@ pub fn from_record(record: JsValue, bytes: fn(&JsValue) -> Option<Uint8Array>) -
     };
     read().ok_or(StorageFault::Corrupt)
 }
-
-pub fn fault(error: JsValue) -> StorageFault {
-    // A database that fails to open gives an event, which has no name.
-    let name = js_sys::Reflect::get(&error, &"name".into()).ok().and_then(|name| name.as_string());
-    if name.as_deref() == Some("QuotaExceededError") { StorageFault::Full } else { StorageFault::Unavailable }
-}

@@ -14,25 +14,18 @@ use crate::{
 use js_sys::Object;
 use std::any::Any;
 use wasm_bindgen::prelude::*;
-use web_sys::{AbortController, Headers, ReadableStreamDefaultReader, Response};
+use web_sys::{AbortController, Headers, Response};
 
 #[wasm_bindgen]
 extern "C" {
-    /// A `Response` from code that we do not control, so each step may throw.
     #[wasm_bindgen(js_name = Response)]
     type AnyResponse;
     #[wasm_bindgen(constructor, catch, js_class = Response)]
     fn new(body: &JsValue, init: &JsValue) -> Result<AnyResponse, JsValue>;
-    #[wasm_bindgen(method, getter, catch)]
-    fn body(this: &AnyResponse) -> Result<AnyStream, JsValue>;
 
     type AnyHeaders;
     #[wasm_bindgen(method, catch)]
     fn get(this: &AnyHeaders, name: &JsValue) -> Result<JsValue, JsValue>;
-
-    type AnyStream;
-    #[wasm_bindgen(method, catch, js_name = getReader)]
-    fn get_reader(this: &AnyStream) -> Result<ReadableStreamDefaultReader, JsValue>;
 }
 
 /// Aborts when dropped. Cancelling the body is not enough: Firefox would keep the socket of one that has stalled.
@@ -106,10 +99,6 @@ impl BrowserReply {
         reply.is_handed_over = true;
         Some((Clone::clone(&reply.response), std::mem::take(&mut reply.connection).release()))
     }
-
-    fn stream(&self) -> Result<Option<AnyStream>, JsValue> {
-        Ok(Some(self.response.unchecked_ref::<AnyResponse>().body()?).filter(|stream| !stream.is_null()))
-    }
 }
 
 /// Property descriptors for what the constructor cannot set.
@@ -148,8 +137,7 @@ impl Reply for BrowserReply {
     }
 
     fn open(&mut self) -> Thrown<&mut dyn BodyReader> {
-        let reader = self.stream().and_then(|stream| stream.map(|stream| stream.get_reader()).transpose());
-        Ok(self.reader.insert(StreamReader::new(reader.map_err(wrap)?)))
+        Ok(self.reader.insert(StreamReader::of(&self.response).map_err(wrap)?))
     }
 
     fn branch(&self) -> Option<Box<dyn Reply>> {

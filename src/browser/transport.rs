@@ -4,15 +4,15 @@ use super::{
     face::Face,
     init::Init,
     listener::Listener,
-    promise::settle,
     reply::{BrowserReply, Connection, is_response},
-    value::{assign, is_plain, list_headers, new_headers, to_js, type_error, unwrap, wrap},
+    settling::settle,
+    value::{assign, is_plain, list_headers, member, new_headers, to_js, type_error, unwrap, wrap},
 };
 use crate::{
     host::{Extras, Reply, Task, Thrown, Transport, Upload},
     model::{http::Headers, url::Url},
 };
-use js_sys::{Object, Reflect, Uint8Array};
+use js_sys::{Object, Uint8Array};
 use std::{
     future::{pending, poll_fn},
     task::Poll,
@@ -122,7 +122,7 @@ impl Transport for BrowserTransport {
             Target::Url { .. } => &self.init,
             Target::Request { request, .. } => request,
         };
-        Reflect::get(source, &name.into()).ok()?.as_string()
+        member(source, name).as_string()
     }
 
     fn body(&self) -> Task<'_, Option<Vec<u8>>> {
@@ -138,7 +138,7 @@ impl Transport for BrowserTransport {
     fn measure_body(&self) -> Task<'_, Option<f64>> {
         Box::pin(async {
             let Target::Request { request, .. } = &self.target else { return None };
-            settle(&*request.clone().ok()?.blob().ok()?).await.ok()?.unchecked_ref::<Init>().size().as_f64()
+            member(&settle(&*request.clone().ok()?.blob().ok()?).await.ok()?, "size").as_f64()
         })
     }
 

@@ -12,15 +12,18 @@ use wasm_bindgen::prelude::*;
 #[wasm_bindgen]
 extern "C" {
     /// A buffer, or a view of one.
+    #[wasm_bindgen(js_name = Uint8Array)]
     type Bytes;
+    #[wasm_bindgen(constructor, catch, js_class = Uint8Array)]
+    fn view(buffer: &JsValue, offset: f64, length: f64) -> Result<Bytes, JsValue>;
     #[wasm_bindgen(method, getter, catch)]
-    fn buffer(this: &Bytes) -> Result<Bytes, JsValue>;
+    fn buffer(this: &Bytes) -> Result<JsValue, JsValue>;
     #[wasm_bindgen(method, getter = byteOffset, catch)]
     fn byte_offset(this: &Bytes) -> Result<f64, JsValue>;
     #[wasm_bindgen(method, getter = byteLength, catch)]
     fn byte_length(this: &Bytes) -> Result<f64, JsValue>;
     #[wasm_bindgen(method, catch)]
-    fn slice(this: &Bytes, start: f64, end: f64) -> Result<JsValue, JsValue>;
+    fn slice(this: &Bytes, start: f64, end: f64) -> Result<Bytes, JsValue>;
 
     #[wasm_bindgen(js_name = URLSearchParams)]
     type SearchParams;
@@ -32,10 +35,10 @@ extern "C" {
 pub fn snapshot_body(body: &JsValue) -> Result<JsValue, JsValue> {
     let bytes: &Bytes = body.unchecked_ref();
     if ArrayBuffer::is_view(body) {
-        let start = bytes.byte_offset()?;
-        bytes.buffer()?.slice(start, start + bytes.byte_length()?)
+        // A slice of the buffer itself would be shared if that is, and `fetch` would send it as text.
+        Bytes::view(&bytes.buffer()?, bytes.byte_offset()?, bytes.byte_length()?)?.slice(0.0, f64::INFINITY)?.buffer()
     } else if body.is_instance_of::<ArrayBuffer>() {
-        bytes.slice(0.0, f64::INFINITY)
+        bytes.slice(0.0, f64::INFINITY).map(Into::into)
     } else if body.is_instance_of::<SearchParams>() {
         SearchParams::new(body).map(Into::into)
     } else {

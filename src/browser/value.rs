@@ -2,6 +2,7 @@
 
 use crate::model::{
     http::Headers,
+    options::Mistake,
     table::Table,
     value::{Fields, Foreign, Shape, Value},
 };
@@ -57,6 +58,10 @@ pub fn word(text: &str) -> JsValue {
 
 pub fn type_error(message: &str) -> JsValue {
     js_sys::TypeError::new(message).into()
+}
+
+pub fn thrown(mistake: Mistake) -> JsValue {
+    type_error(&mistake.message())
 }
 
 /// A member of an app's object, or `undefined` if reading it throws, as it does on a proxy of a platform object.

@@ -5,6 +5,7 @@ use resilient_fetch::{
     browser::{
         BrowserPlatform,
         clock::BrowserClock,
+        tasks,
         value::{unwrap, wrap},
     },
     host::{Clock, Platform, Shelf},
@@ -25,7 +26,7 @@ pub async fn script(body: &str) -> JsValue {
 
 /// The test runner's own timeout ends a wait that never does.
 pub async fn until(condition: impl Fn() -> bool) {
-    let clock = BrowserClock::new();
+    let clock = BrowserClock::new(tasks::spawn);
     while !condition() {
         clock.sleep_until(clock.now() + 2.0).await;
     }

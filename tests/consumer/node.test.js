@@ -124,3 +124,14 @@ for (const hasWasm of [true, false]) {
     );
   });
 }
+
+// A page has shared memory only when it is isolated.
+test('a view of shared memory is sent as its bytes', async () => {
+  const sent = await runInNode(app, async () => {
+    const { createClient } = await import('resilient-fetch');
+    const body = new Uint8Array(new SharedArrayBuffer(4)).fill(97).subarray(1);
+    const api = createClient({ fetch: (_, init) => new Response(init.body) });
+    return (await api('https://shop.example/in', { method: 'POST', body })).text();
+  });
+  assert.equal(sent, 'aaa');
+});

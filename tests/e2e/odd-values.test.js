@@ -1,5 +1,5 @@
 // What frameworks and test doubles make of the platform's objects must never crash the core.
-import { assert, scenario } from '../support/index.js';
+import { assert, has, QUICK, scenario, sentHeader } from '../support/index.js';
 import { PAYMENTS, useOutbox } from '../support/outbox.js';
 
 scenario('a proxied or detached body is sent as by fetch, or gives a TypeError', async ({ server, tab }) => {
@@ -48,6 +48,42 @@ scenario('a proxy or a poor imitation of a Response fails its own call alone', a
     return codes;
   });
   assert.deepEqual(codes, ['network', 'network', 'network', 'network', 'next', 'fine']);
+});
+
+scenario('an imitation of a Request does not take the token to another origin', async ({ server, tab }) => {
+  server.route('/in', {}, { cors: true });
+  await tab.useClient(() => ({ auth: { token: () => 'secret' } }));
+  await tab.run((other) => settle(api({ url: `${origin}/in`, toString: () => `${other}/in` })), server.otherOrigin);
+  const sent = server.requests('/in').map(({ origin, headers }) => [origin, headers.authorization]);
+  assert.deepEqual(sent, [[server.otherOrigin, undefined]]);
+});
+
+scenario('a header that the caller changes after the call is sent as it was', async ({ server, tab }) => {
+  server.route('/in', [{ status: 503 }, {}]);
+  await tab.useClient({ defaults: QUICK });
+  await tab.run(() => {
+    const tags = ['a'];
+    const call = api('/in', { headers: { 'x-tags': tags } });
+    tags.push('b');
+    return settle(call);
+  });
+  assert.deepEqual(sentHeader(server, '/in', 'x-tags'), ['a', 'a']);
+});
+
+scenario('a signal from a polyfill that gives no reason ends the call with an AbortError', async ({ tab }) => {
+  await tab.useClient();
+  const abort = () => settle(api('/api/ping', { signal: Object.assign(new EventTarget(), { aborted: true }) }));
+  has(await tab.run(abort), { rejected: { name: 'AbortError' } });
+});
+
+scenario('the outbox keeps headers that are given as an iterator', async ({ server, tab }) => {
+  server.route('/in');
+  await useOutbox(tab);
+  await tab.run(async () => {
+    const headers = new Headers({ 'content-type': 'text/csv', 'idempotency-key': 'own' }).entries();
+    await (await outbox.add('/in', { method: 'POST', body: 'a,b', headers })).delivered;
+  });
+  has(server.requests('/in'), [{ headers: { 'content-type': 'text/csv', 'idempotency-key': 'own' } }]);
 });
 
 scenario('configured headers that are not fixed text are refused', async ({ tab }) => {

@@ -5,8 +5,8 @@ use crate::{
     browser::{
         StreamReader,
         init::{Init, new_request},
-        promise::settle,
         reply::Connection,
+        settling::settle,
         value::{assign, list_headers, member, stringify, to_js, unwrap},
     },
     host::{
@@ -142,13 +142,7 @@ impl Courier for ClientCourier {
 }
 
 async fn read_text(response: &Response) -> Option<String> {
-    let Some(stream) = response.body() else { return Some(String::new()) };
-    let reader = Reflect::apply(
-        member(&stream, "getReader").unchecked_ref::<js_sys::Function>(),
-        &stream,
-        &js_sys::Array::new(),
-    );
-    let (mut reader, mut size) = (StreamReader::new(Some(reader.ok()?.unchecked_into())), 0.0);
+    let (mut reader, mut size) = (StreamReader::of(response).ok()?, 0.0);
     while let Some(length) = reader.next().await.ok()? {
         size += length;
         if size > LONGEST_ANSWER {

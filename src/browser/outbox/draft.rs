@@ -3,12 +3,12 @@
 use super::{Link, multipart};
 use crate::{
     browser::{
-        arguments::{copy_init, default_content_type, is_request, take_json, take_schema},
+        arguments::{copy_init, default_content_type, is_request, snapshot_headers, take_json, take_schema},
         body::body_of,
         init::{Init, new_request},
-        promise::settle,
+        settling::settle,
         upload::{size_inside, size_of, snapshot_body},
-        value::{list_headers, member, new_headers, stringify, type_error, wrap},
+        value::{list_headers, member, stringify, type_error, wrap},
     },
     host::{Task, Thrown, Upload, outbox::Draft},
     model::{
@@ -35,6 +35,7 @@ pub fn take_draft(link: &Link, input: &JsValue, init: &JsValue, boundary: &str) 
     let (init, _) = copy_init(init)?;
     take_json(input, &init)?;
     take_schema(&init)?;
+    let has_content_type = snapshot_headers(&init)?.is_some_and(|headers| headers.has("content-type") == Ok(true));
     let address = if is_request(input) { input.clone() } else { link.locate(&stringify(input)?)? };
     let body = init.body();
     let is_stream = match body.is_null_or_undefined() && is_request(input) {
@@ -55,7 +56,7 @@ pub fn take_draft(link: &Link, input: &JsValue, init: &JsValue, boundary: &str) 
     let lane = Reflect::get(&init, &"lane".into())?;
     let mut headers = list_headers(&request.headers());
     // `fetch` will give text its default type again, unless the client's `headers` have one.
-    if body.is_string() && !is_request(input) && !new_headers(&init.headers())?.has("content-type")? {
+    if body.is_string() && !is_request(input) && !has_content_type {
         headers.retain(|(name, _)| name != "content-type");
     }
     Ok(Draft {
@@ -69,7 +70,7 @@ pub fn take_draft(link: &Link, input: &JsValue, init: &JsValue, boundary: &str) 
 
 fn options_of(request: &Request, init: &Init) -> Vec<(String, String)> {
     let option = |source: &JsValue, name: &str, default: &str| {
-        let value = Reflect::get(source, &name.into()).ok()?.as_string().filter(|value| value != default)?;
+        let value = member(source, name).as_string().filter(|value| value != default)?;
         Some((name.to_owned(), value))
     };
     // A Request does not show its priority, and says `follow` whether or not anyone chose that.

@@ -4,7 +4,7 @@ use crate::{
     browser::{
         database::{self, Database, result_of},
         global::indexed_db,
-        record::fault,
+        storage_fault::fault,
         value::{to_js, unwrap, wrap},
     },
     host::{

@@ -184,3 +184,43 @@ scenario('entries of stored format 1 are listed and sent', async ({ server, tab 
     { state: 'rejected', status: 422, body: 'No funds', outcome: 'rejected', lane: 'default' },
   ]);
 });
+
+scenario(
+  'a closed outbox holds on to no database, whether or not it opened',
+  chromiumOnly('only Chromium lets a page force a garbage collection'),
+  async ({ tab }) => {
+    await useOutbox(tab);
+    const outcomes = await tab.run(async () => {
+      await outbox.list();
+      const later = indexedDB.open('resilient-fetch-outbox:later', 2);
+      await new Promise((resolve) => later.addEventListener('success', resolve));
+      later.result.close();
+      globalThis.opened = [];
+      const { open } = IDBFactory.prototype;
+      IDBFactory.prototype.open = function (...args) {
+        const request = open.apply(this, args);
+        opened.push(new WeakRef(request));
+        request.addEventListener('success', ({ target }) => opened.push(new WeakRef(target.result)));
+        return request;
+      };
+      const use = async (name) => {
+        const own = createOutbox(api, { name });
+        return own
+          .list()
+          .then(
+            () => 'opened',
+            ({ code }) => code,
+          )
+          .finally(() => own.close());
+      };
+      return [await use('fresh'), await use('fresh'), await use('later')];
+    });
+    assert.deepEqual(outcomes, ['opened', 'opened', 'storage-unavailable']);
+    await tab.run(() =>
+      until(() => {
+        gc();
+        return opened.every((held) => !held.deref());
+      }),
+    );
+  },
+);

@@ -61,6 +61,7 @@ export const CASES = {
     Headers: () => get({ headers: new Headers({ 'x-one': '1' }) }),
     Map: () => get({ headers: new Map([['x-one', '1']]) }),
     iterator: () => get({ headers: [['x-one', '1']].values() }),
+    'iterator beside an option': () => get({ headers: [['x-one', '1']].values(), credentials: 'include' }),
     'values that are not text': () => get({ headers: { 'x-number': 1, 'x-undefined': undefined, 'x-empty': '' } }),
     'padded and Latin-1': () => get({ headers: { 'x-one': '  é ' } }),
     forbidden: () => get({ headers: { cookie: 'a=1', host: 'elsewhere' } }),
