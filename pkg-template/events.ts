@@ -98,6 +98,7 @@ export type StorageReason =
   | 'user-changed'
   | 'no-key'
   | 'redirected'
+  | 'html'
   | 'full'
   | 'unavailable'
   | 'corrupt'

@@ -54,8 +54,9 @@ pub fn is_success(status: u16) -> bool {
     (200..300).contains(&status)
 }
 
-pub fn is_html(content_type: &str) -> bool {
-    content_type.get(..9).is_some_and(|start| start.eq_ignore_ascii_case("text/html"))
+/// For `Content-Type` and `Accept`. Either may be a list, as when a proxy repeats the header.
+pub fn names_html(header: &str) -> bool {
+    header.as_bytes().windows(9).any(|part| part.eq_ignore_ascii_case(b"text/html"))
 }
 
 /// Whether text can be a method or a header name (RFC 9110, section 5.6.2).

@@ -35,6 +35,12 @@ pub struct Checkpoint<'a> {
     pub next: Next<'a>,
 }
 
+impl Checkpoint<'_> {
+    fn is_made_by(&self, holder: Option<&Lease>) -> bool {
+        holder.is_some_and(|holder| holder.token == self.lease.token)
+    }
+}
+
 pub enum Standing<'a> {
     Holder,
     /// It wants the lease, and knows this one to be dead.
@@ -107,7 +113,7 @@ impl Outbox {
         let totals = records.next().flatten().as_ref().and_then(Totals::read);
         let is_still_wanted = records.next().flatten().is_some();
         let has_lease = match point.standing {
-            Standing::Holder => holder.as_ref().is_some_and(|holder| holder.token == point.lease.token),
+            Standing::Holder => point.is_made_by(holder.as_ref()),
             Standing::Newcomer(dead) => holder.is_none() || holder.as_ref() == dead,
         };
 
@@ -225,7 +231,7 @@ impl Outbox {
         let delete = async |transaction: &dyn Transaction| {
             let present = still_queued(transaction, point).await?.into_iter().filter(is_delivered);
             let holder = transaction.get(&[(Shelf::Books, point.lane)]).await?.pop().flatten();
-            let has_lease = holder.as_ref().and_then(Lease::read).is_some_and(|own| own.token == point.lease.token);
+            let has_lease = point.is_made_by(holder.as_ref().and_then(Lease::read).as_ref());
             transaction.delete(Shelf::Books, TOTALS);
             Ok(present.filter_map(|(claim, sent)| self.finish(transaction, claim, sent.as_ref(), has_lease)).collect())
         };

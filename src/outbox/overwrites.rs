@@ -11,7 +11,7 @@ use crate::{
         time::EpochMillis,
         url::Url,
     },
-    policy::overwrite::overwritten,
+    policy::overwrite::{overwritten, target_of},
     wait::unless,
 };
 use std::{cell::Cell, rc::Rc};
@@ -22,17 +22,16 @@ const MOST_REMEMBERED: usize = 1000;
 /// A direct write that is under way, or whose older entries have yet to be parked.
 pub struct Overwrite {
     owner: String,
-    target: Option<String>,
+    target: String,
     made_at: EpochMillis,
     is_accepted: Cell<bool>,
 }
 
-impl Overwrite {
-    fn replaces(&self, entry: &Entry) -> bool {
-        entry.added_at < self.made_at
-            && entry.id.starts_with(&self.owner)
-            && overwritten(&entry.write.method, &Url::new(entry.write.url.clone())) == self.target
-    }
+fn is_replaced(entry: &Entry, writes: &[Rc<Overwrite>]) -> bool {
+    let is_newer = |write: &&Rc<Overwrite>| entry.added_at < write.made_at && entry.id.starts_with(&write.owner);
+    !writes.is_empty()
+        && overwritten(&entry.write.method, &Url::new(entry.write.url.clone()))
+            .is_some_and(|target| writes.iter().filter(is_newer).any(|write| write.target == target))
 }
 
 impl Outbox {
@@ -41,8 +40,7 @@ impl Outbox {
     pub fn give_way_to(self: &Rc<Self>, url: Url, has_waited: bool, is_accepted: Task<'static, bool>) {
         let Some(owner) = self.owner() else { return };
         let made_at = if has_waited { self.opened_at } else { self.stamps.next(self.host.clock.wall()) };
-        let target = overwritten("PUT", &url);
-        let write = Rc::new(Overwrite { owner, target, made_at, is_accepted: Cell::new(false) });
+        let write = Rc::new(Overwrite { owner, target: target_of(&url), made_at, is_accepted: Cell::new(false) });
         self.overwrites.borrow_mut().push(write.clone());
         let outbox = self.clone();
         self.spawn(Box::pin(async move {
@@ -56,7 +54,7 @@ impl Outbox {
     }
 
     pub(super) fn must_give_way(&self, entry: &Entry) -> bool {
-        self.overwrites.borrow().iter().any(|write| write.replaces(entry))
+        is_replaced(entry, &self.overwrites.borrow())
     }
 
     /// If storage fails, the entries go on waiting, and the next sweep tries again.
@@ -72,7 +70,7 @@ impl Outbox {
             let is_complete = !self.is_storing.get();
             let mut changes = Vec::new();
             for entry in storage::pending(transaction).await? {
-                if accepted.iter().any(|write| write.replaces(&entry)) {
+                if is_replaced(&entry, &accepted) {
                     let change =
                         park(Entry { problem: Some(Problem::named(Problem::SUPERSEDED)), ..entry }, State::Unknown);
                     storage::put(transaction, &change.entry);

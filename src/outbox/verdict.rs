@@ -5,7 +5,7 @@ use crate::{
     host::outbox::Report,
     model::{
         failure::Outcome,
-        http::{Headers, is_success},
+        http::{is_success, names_html},
         outbox::{Answer, Change, ChangeKind, Conflict, Entry, Problem, State, Wait},
         time::{EpochMillis, HOUR, MINUTE, Millis, SECOND},
     },
@@ -57,11 +57,9 @@ fn follows_redirects(entry: &Entry) -> bool {
 
 /// A sign-in form or an app's shell. Many servers label an empty answer, `OK` or JSON as HTML, so the body counts too.
 fn is_stray_page(answer: &Answer, entry: &Entry) -> bool {
-    let names_html = |headers: &Headers, header: &str| {
-        headers.iter().any(|(name, value)| name == header && value.to_ascii_lowercase().contains("text/html"))
-    };
-    names_html(&answer.headers, "content-type")
-        && !names_html(&entry.write.headers, "accept")
+    let asks_for_html = |(name, value): &(String, String)| name == "accept" && names_html(value);
+    answer.header("content-type").is_some_and(|kind| names_html(&kind))
+        && !entry.write.headers.iter().any(asks_for_html)
         && answer.body.as_ref().is_none_or(|body| body.trim_ascii_start().starts_with('<'))
 }
 

@@ -47,8 +47,17 @@ enum Phase {
 pub struct Credentials {
     made_in: (Phase, u32),
     token: RefCell<Option<String>>,
+    has_asked: Cell<bool>,
     rounds_done: Cell<u32>,
     renewals: Cell<u32>,
+}
+
+impl Credentials {
+    fn note(&self, token: Option<String>, renewals: u32) {
+        self.token.replace(token);
+        self.renewals.set(renewals);
+        self.has_asked.set(true);
+    }
 }
 
 impl Refresher {
@@ -57,6 +66,7 @@ impl Refresher {
         Credentials {
             made_in: (self.phase.get(), rounds_done),
             token: RefCell::default(),
+            has_asked: Cell::default(),
             rounds_done: rounds_done.into(),
             renewals: Cell::default(),
         }
@@ -68,13 +78,28 @@ impl Refresher {
         let token = own_token(call).await?;
         // With no `user` to ask, a token that no refresh explains may be the next user's.
         let is_renewed = sent.renewals.get() != self.renewals.get() || self.phase.get() == Phase::Awaiting;
-        let is_repeated_write = !call.plan.is_read && call.ledger().attempts() > 0;
-        if is_repeated_write && call.config.user.is_none() && token != *sent.token.borrow() && !is_renewed {
-            return Err(Failure::UserChanged);
+        if call.is_known_by_token() && sent.has_asked.get() && token != *sent.token.borrow() && !is_renewed {
+            // `fetch` would have sent it at once, under the token of that moment.
+            return if call.ledger().attempts() == 0 {
+                Ok(sent.token.borrow().clone())
+            } else {
+                Err(Failure::UserChanged)
+            };
         }
-        sent.token.replace(token.clone());
-        sent.renewals.set(renewals);
+        sent.note(token.clone(), renewals);
         Ok(token)
+    }
+
+    /// For a call that has yet to reach `fetch_token`, because it has to wait.
+    pub async fn note_first_token(&self, call: &Call) {
+        let (sent, renewals) = (&call.credentials, self.renewals.get());
+        if !sent.has_asked.get()
+            && call.progress.awaited.get().is_none()
+            && let Ok(token) = ask_token(&call.client, &call.config).await
+            && !sent.has_asked.get()
+        {
+            sent.note(token, renewals);
+        }
     }
 
     pub fn count_renewal(&self) {

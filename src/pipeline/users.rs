@@ -116,6 +116,11 @@ impl Call {
         is_own && !(sign_ins.is_behind() && sign_ins.changes_heard() != before.heard)
     }
 
+    /// Whether only the token tells whose write this is.
+    pub(super) fn is_known_by_token(&self) -> bool {
+        !self.plan.is_read && self.config.user.is_none()
+    }
+
     /// Cookies change for all tabs at once, so a tab that lags may be getting the new user's answers.
     pub(super) fn tabs_agree_on_user(&self) -> bool {
         let is_own = || self.config.user.is_none() || self.client.sign_ins.borrow().last_seen() == self.user;

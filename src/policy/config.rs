@@ -156,16 +156,16 @@ impl Config {
     pub fn plan(&self, method: &str, url: &Url, own: Option<&Policy>) -> Result<Plan, Mistake> {
         let mut policy = self.defaults.clone();
         let mut pattern = None;
-        // A general fallback must never make a failed payment look paid.
+        // A general fallback must never make a failed payment look paid. But any rule may turn these off.
         let (mut fallback_for_writes, mut latest_for_writes) = (None, None);
         let rules = self.router.matches(method, url).into_iter();
         let rules = rules.filter_map(|at| Some((self.router.endpoints().get(at), &self.rules.get(at)?.1)));
         for (endpoint, layer) in rules.chain(own.map(|own| (None, own))) {
             policy.merge(layer);
-            if endpoint.is_none_or(|endpoint| !endpoint.methods.is_empty()) {
-                fallback_for_writes = layer.fallback.as_ref().or(fallback_for_writes);
-                latest_for_writes = layer.latest.or(latest_for_writes);
-            }
+            let names_method = endpoint.is_none_or(|endpoint| !endpoint.methods.is_empty());
+            fallback_for_writes =
+                layer.fallback.as_ref().filter(|given| names_method || given.0.is_empty()).or(fallback_for_writes);
+            latest_for_writes = layer.latest.filter(|is_on| names_method || !is_on).or(latest_for_writes);
             pattern = endpoint.filter(|endpoint| !endpoint.is_wildcard()).or(pattern);
         }
         let route = pattern.map_or_else(|| route_name(url, true), |endpoint| route_name(&endpoint.pattern, false));

@@ -2,7 +2,7 @@
 
 use super::{digest::Digest, endpoint::decode, plan::StalePlan, pushback::Header};
 use crate::model::{
-    http::{Head, looks_secret},
+    http::{Head, looks_secret, names_html},
     options::{Scope, StorageKind},
     url::Url,
 };
@@ -47,6 +47,15 @@ pub fn objection(plan: &StalePlan, status: u16, header: Header) -> Option<&'stat
     }
 }
 
+/// An expired session often gives a sign-in page, by a redirect or in place. That must not replace the real thing.
+pub fn why_worse(new: &Head, old: &Head) -> Option<&'static str> {
+    let is_page = |head: &Head| head.headers.iter().any(|(name, value)| name == "content-type" && names_html(value));
+    if new.redirected_to.is_some() && old.redirected_to.is_none() {
+        return Some("redirected");
+    }
+    (is_page(new) && !is_page(old)).then_some("html")
+}
+
 /// Drops the headers that describe the transfer and not the decoded body, and those that may hold a credential.
 pub fn storable(mut head: Head) -> Head {
     let dropped = ["content-encoding", "content-length", "transfer-encoding"];
@@ -62,7 +71,7 @@ pub fn is_tracing_header(name: &str) -> bool {
     names.split(' ').any(|known| known == name) || name.starts_with("x-b3-") || name.starts_with("x-datadog-")
 }
 
-/// What the keys of all copies of one resource start with, whatever their query.
+/// What the keys of all copies of one resource start with, whatever their query. It is part of the stored format.
 pub fn key_prefix(url: &Url) -> String {
     Digest::of(&decode(url.resource_key()))
 }

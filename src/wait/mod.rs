@@ -31,9 +31,13 @@ pub fn unless<T>(
 }
 
 /// As `by`, for a time limit on the network or on storage.
-pub async fn within<T>(clock: &dyn Clock, length: Millis, work: impl Future<Output = T>) -> Option<T> {
+pub fn within<T>(clock: &dyn Clock, length: Millis, work: impl Future<Output = T>) -> impl Future<Output = Option<T>> {
+    unless(work, limit(clock, length))
+}
+
+fn limit(clock: &dyn Clock, length: Millis) -> impl Future<Output = ()> {
     let time = clock.now() + length;
-    unless(work, expiry(clock, &|| time)).await
+    async move { expiry(clock, &|| time).await }
 }
 
 /// Sleeps until a time limit, which may move later meanwhile. To wake far too late means that the page was blocked or

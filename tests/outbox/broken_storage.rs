@@ -47,6 +47,24 @@ fn full_storage_still_lets_go_of_what_is_delivered_or_removed() {
 }
 
 #[test]
+fn after_a_failed_checkpoint_a_delivered_entry_with_no_key_is_deleted_only_by_the_holder_of_its_lease() {
+    for (loses_lease, entries_left) in [(false, 0), (true, 1)] {
+        let device = Device::new(1);
+        let tab = Tab::open(&device);
+        tab.next_queueing.set(Some(100.0));
+        tab.finish(tab.start_adding("doc", "ann 1")).ok().unwrap();
+        device.wait(50.0);
+        if loses_lease {
+            let (lane, _) = device.disk.on(Shelf::Books).into_iter().find(|(key, _)| key != "totals").unwrap();
+            device.disk.set(Shelf::Books, &lane, json!({ "token": "another", "beat": 1, "locked": false }));
+        }
+        device.disk.refuses_next.set(true);
+        device.wait(100.0);
+        assert_eq!((device.applied().len(), device.disk.on(Shelf::Queue).len()), (1, entries_left));
+    }
+}
+
+#[test]
 fn a_late_answer_deletes_nothing_from_a_database_that_was_cleared_meanwhile() {
     let device = Device::new(1);
     device.server.will(&[Step::Accept, Step::Status(503)]);

@@ -29,6 +29,7 @@ pub struct Disk {
     pub flushes: Cell<usize>,
     pub ever_parked: RefCell<HashSet<String>>,
     pub fault: Cell<Option<StorageFault>>,
+    pub refuses_next: Cell<bool>,
     /// The share of steps that fail.
     pub flakiness: Cell<f64>,
     is_busy: Cell<bool>,
@@ -130,7 +131,7 @@ impl Transaction for Open {
         Box::pin(async move {
             self.step(()).await?;
             let (device, disk) = (self.device.clone(), &self.device.disk);
-            if self.has_put.get() && disk.fault.get() == Some(StorageFault::Full) {
+            if disk.refuses_next.take() || self.has_put.get() && disk.fault.get() == Some(StorageFault::Full) {
                 return Err(StorageFault::Full);
             }
             if *self.records.borrow() != *disk.records.borrow() {

@@ -190,6 +190,22 @@ fn with_no_user_a_write_is_not_repeated_under_a_token_that_no_refresh_explains()
 }
 
 #[test]
+fn with_no_user_a_write_that_waits_keeps_its_token_unless_a_refresh_explains_the_new_one() {
+    let (account, tab) = Account::expired();
+    let paced = |line| ask(line).policy(json!({ "rateLimit": { "calls": 1, "per": "1s" } }));
+    let calls = [tab.start(paced("/a")), tab.start(paced("POST /a"))];
+    assert_eq!(gists(&calls), ["200", "200"]);
+    assert_eq!(account.world.server.headers("authorization"), ["Bearer t0", "Bearer t1", "Bearer t1"]);
+
+    account.world.server.clear_log();
+    let calls = [tab.start(paced("POST /a")), tab.start(paced("/a"))];
+    account.world.wait(5.0);
+    tab.define("fn:token", |_| Ok(json!("another-user")));
+    assert_eq!(gists(&calls), ["200", "200"]);
+    assert_eq!(account.world.server.headers("authorization"), ["Bearer t1", "Bearer another-user"]);
+}
+
+#[test]
 fn a_write_is_replayed_after_a_refresh_in_another_tab() {
     let (account, first) = Account::expired();
     assert_eq!(gists(&[first.start("POST /a"), account.tab().start("POST /a")]), ["200", "200"]);

@@ -93,6 +93,15 @@ fn a_general_fallback_never_makes_a_failed_write_look_done() {
 }
 
 #[test]
+fn a_rule_that_names_no_method_can_still_turn_fallback_and_latest_off_for_a_write() {
+    let [on, off] = [json!({ "fallback": "discard", "latest": true }), json!({ "fallback": false, "latest": false })];
+    let (world, tab) = open(json!({ "endpoints": { "POST /*": on, "/pay": off } }));
+    world.server.handle(|_| status(503));
+    assert_eq!(gists(&tab.start_many(2, "POST /pay")), ["503", "503"]);
+    assert_eq!(gists(&tab.start_many(2, "POST /track")), ["replaced", "204 fallback"]);
+}
+
+#[test]
 fn a_calls_headers_follow_it_to_a_fallback_on_its_own_origin_only() {
     let (world, tab) = down(json!([{ "url": "/a" }, { "url": "https://cdn.example/spare" }]));
     tab.fetch(ask("/a").header("x-secret", "1"));

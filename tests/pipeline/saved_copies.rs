@@ -202,6 +202,20 @@ fn a_copy_that_another_tab_saves_replaces_the_one_in_memory() {
 }
 
 #[test]
+fn a_web_page_replaces_only_a_copy_that_is_one_too() {
+    for (first_type, kept) in [("application/json", 1), ("text/html", 2)] {
+        let (world, tab) = open(options(json!({})));
+        let typed = |kind| ok().header("content-type", kind);
+        world.server.script("/a", [typed(first_type), typed("Text/HTML; charset=utf-8"), status(503)]);
+        for _ in 0..2 {
+            tab.fetch("/a");
+            world.finish();
+        }
+        assert_eq!(tab.fetch("/a").data, kept);
+    }
+}
+
+#[test]
 fn a_redirected_answer_replaces_a_direct_one_only_once_that_has_expired() {
     for (age, data) in [(HOUR, 1), (2.0 * DAY, 2)] {
         let (world, tab) = saved(json!({}), [ok().redirected(), status(503)]);

@@ -21,7 +21,7 @@ use crate::{
     },
     policy::{
         plan::StalePlan,
-        saving::{capacity, key_prefix, objection, revokes_copy, storable},
+        saving::{capacity, key_prefix, objection, revokes_copy, storable, why_worse},
         sign_in::user_hash,
     },
     wait::{by, unless},
@@ -173,13 +173,12 @@ impl Claim {
         Box::pin(async move {
             let call = &*self.call;
             let body = self.receive(candidate.body).await;
-            // An expired session often redirects to a sign-in page, which must not replace the real thing.
-            if candidate.head.redirected_to.is_some()
+            if why_worse(&candidate.head, &Head::bare(200)).is_some()
                 && let Ok(Some(copy)) = self.stake.read(call.clock(), self.plan.storage).await
-                && copy.head.redirected_to.is_none()
                 && copy.label.expires_at > call.clock().wall()
+                && let Some(reason) = why_worse(&candidate.head, &copy.head)
             {
-                return call.emit(Event::Storage { reason: "redirected" });
+                return call.emit(Event::Storage { reason });
             }
             let body = match body {
                 Ok(_) if self.stake.is_revoked() || self.stake.is_outranked(candidate.asked_at) => return,

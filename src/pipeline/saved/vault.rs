@@ -12,7 +12,7 @@ use crate::{
         catalog::{Catalog, Filter},
         saving::capacity,
     },
-    wait::by,
+    wait,
 };
 use std::{
     cell::{Cell, RefCell},
@@ -153,5 +153,5 @@ impl Vault {
 }
 
 async fn within<T>(clock: &dyn Clock, patience: Millis, operation: Stored<T>) -> Result<T, StorageFault> {
-    by(clock, clock.now() + patience, operation).await.unwrap_or(Err(StorageFault::Hung))
+    wait::within(clock, patience, operation).await.unwrap_or(Err(StorageFault::Hung))
 }

@@ -10,7 +10,7 @@ use crate::{
     model::{
         event::Event,
         failure::{Failure, TimeLimit},
-        http::{is_html, is_success},
+        http::{is_success, names_html},
         options::Scope,
         time::Millis,
     },
@@ -121,7 +121,7 @@ impl<'a> Sent<'a> {
         self.status.set(Some(status));
         let mut ledger = call.ledger();
         let redirected = !call.plan.is_read && reply.redirected();
-        if redirected && reply.header("content-type").is_some_and(|kind| is_html(&kind)) {
+        if redirected && reply.header("content-type").is_some_and(|kind| names_html(&kind)) {
             ledger.record_detour();
         } else {
             ledger.record_answer(status, redirected);

@@ -22,7 +22,7 @@ const LOOK_FOR_DEADLOCK_EVERY: Millis = 100.0;
 pub async fn auth<F: Future<Output = Attempted>>(call: &Call, next: impl Fn() -> F) -> Attempted {
     let mut refresh = call.config.refresh.as_ref();
     loop {
-        let result = next().await;
+        let result = or(next(), note_owner(call)).await;
         let Some(refresh) = refresh.take().filter(|_| status_of(&result) == Some(401) && applies(call)) else {
             return result;
         };
@@ -34,6 +34,13 @@ pub async fn auth<F: Future<Output = Attempted>>(call: &Call, next: impl Fn() ->
         }
         call.progress.previous.set(Some(result));
     }
+}
+
+async fn note_owner<T>(call: &Call) -> T {
+    if call.config.token.is_some() && call.is_known_by_token() && applies(call) {
+        Box::pin(call.client.refresher.note_first_token(call)).await;
+    }
+    pending().await
 }
 
 /// A call that brings its own `Authorization` is left alone.
