@@ -3,7 +3,7 @@ import type { JsonInit } from '../types.js';
 
 /**
  * - `pending`: it will be sent, or is being sent.
- * - `rejected`: the server refused it. It is kept, and not sent again unasked.
+ * - `rejected`: the server refused it, or the client found it `invalid`. It is kept, and not sent again unasked.
  * - `unknown`: sending it may no longer be safe, and `problem` says why. It is kept, and not sent again unasked.
  */
 export type EntryState = 'pending' | 'rejected' | 'unknown';

@@ -1,5 +1,5 @@
 import { arrived, assert, assertRequests, has, held, repeat, scenario, sentHeader, sleep } from '../support/index.js';
-import { needsNewToken, useExpiredToken } from '../support/sign-in.js';
+import { needsNewToken, signIn, useExpiredToken } from '../support/sign-in.js';
 
 const tokens = (server, path) => sentHeader(server, path, 'authorization');
 
@@ -155,4 +155,21 @@ scenario('a token() that throws fails that call only, and sends nothing', async 
   assert.equal(reason, 'The keychain is locked');
   has(await tab.fetch('/api/ping'), { status: 200 });
   assert.deepEqual(tokens(server, '/api/ping'), ['Bearer abc']);
+});
+
+scenario('with no user configured, a queued write leaves under the token that it was made with', async (stage) => {
+  const { server, tab } = stage;
+  const first = held();
+  server.route('/notes', [first.step, {}]);
+  await tab.useClient(() => {
+    globalThis.account = 'ann';
+    return { auth: { token: async () => account }, defaults: { bulkhead: { limit: 1 } } };
+  });
+  await tab.startJson('/notes');
+  const queued = await tab.startJson('/notes', { method: 'POST' });
+  await arrived(server, '/notes');
+  await signIn(tab, 'bob');
+  first.release();
+  has(await queued.result(), { status: 200 });
+  assert.deepEqual(sentHeader(server, '/notes', 'authorization'), ['Bearer ann', 'Bearer ann']);
 });

@@ -139,7 +139,7 @@ options! {
 options! {
     /// How answers are saved and when they are served.
     StaleOptions {
-        /// Required, here or in a less specific policy. `'public'` copies are served to anyone on this device.
+        /// Required, here or in a less specific policy. `'public'` copies go to any call with the same token and headers.
         /// `'user'` copies go only to the user who fetched them, and need `user` in the configuration.
         "scope" scope: Scope,
         /// An older copy is never served. Default: 24 h.
