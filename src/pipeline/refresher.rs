@@ -6,13 +6,13 @@ use super::{
 };
 use crate::{
     model::{
-        failure::Failure,
+        failure::{Failure, TimeLimit},
         message::Message,
         time::{Millis, SECOND},
         value::Value,
     },
     policy::config::Config,
-    wait::{Signal, by},
+    wait::{Gate, Signal, by},
 };
 use std::{
     cell::{Cell, RefCell},
@@ -48,6 +48,8 @@ pub struct Credentials {
     made_in: (Phase, u32),
     token: RefCell<Option<String>>,
     has_asked: Cell<bool>,
+    /// Held by `note_first_token`, which a later ask must not overtake.
+    noting: Gate,
     rounds_done: Cell<u32>,
     renewals: Cell<u32>,
 }
@@ -67,12 +69,14 @@ impl Refresher {
             made_in: (self.phase.get(), rounds_done),
             token: RefCell::default(),
             has_asked: Cell::default(),
+            noting: Gate::default(),
             rounds_done: rounds_done.into(),
             renewals: Cell::default(),
         }
     }
 
     pub async fn fetch_token(&self, call: &Call) -> Result<Option<String>, Failure> {
+        drop(call.waiting_for(TimeLimit::Token, call.credentials.noting.enter(1)).await);
         let (sent, renewals) = (&call.credentials, self.renewals.get());
         sent.rounds_done.set(self.rounds_done.get());
         let token = own_token(call).await?;
@@ -93,11 +97,11 @@ impl Refresher {
     /// For a call that has yet to reach `fetch_token`, because it has to wait.
     pub async fn note_first_token(&self, call: &Call) {
         let (sent, renewals) = (&call.credentials, self.renewals.get());
-        if !sent.has_asked.get()
-            && call.progress.awaited.get().is_none()
-            && let Ok(token) = ask_token(&call.client, &call.config).await
-            && !sent.has_asked.get()
-        {
+        if sent.has_asked.get() || call.progress.awaited.get().is_some() {
+            return;
+        }
+        let _counted = (sent.noting.barge(), call.dependency.awaiting_token.barge());
+        if let Ok(token) = ask_token(&call.client, &call.config).await {
             sent.note(token, renewals);
         }
     }

@@ -206,6 +206,25 @@ fn with_no_user_a_write_that_waits_keeps_its_token_unless_a_refresh_explains_the
 }
 
 #[test]
+fn with_no_user_a_slow_first_token_is_not_overtaken_by_the_next_users() {
+    let (account, tab) = Account::expired();
+    let queued = |line| ask(line).policy(json!({ "bulkhead": { "limit": 1 } }));
+    let timeline = account.world.timeline.clone();
+    tab.define_async("fn:token", move |_| {
+        let done = timeline.sleep(300.0);
+        async move {
+            done.await;
+            Ok(json!("ann"))
+        }
+    });
+    let calls = [tab.start(queued("/a").header("authorization", "Basic own")), tab.start(queued("POST /a"))];
+    account.world.wait(5.0);
+    tab.define("fn:token", |_| Ok(json!("bob")));
+    assert_eq!(gists(&calls), ["200", "200"]);
+    assert_eq!(account.world.server.log()[1].header("authorization"), Some("Bearer ann"));
+}
+
+#[test]
 fn a_write_is_replayed_after_a_refresh_in_another_tab() {
     let (account, first) = Account::expired();
     assert_eq!(gists(&[first.start("POST /a"), account.tab().start("POST /a")]), ["200", "200"]);

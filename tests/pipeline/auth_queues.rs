@@ -98,3 +98,17 @@ fn a_call_that_the_token_waits_for_is_not_refused_for_a_full_queue() {
     assert_eq!(gists(&calls), ["200", "bulkhead-full"]);
     assert_eq!(tab.page.world.server.headers("authorization"), ["-", "Bearer 200"]);
 }
+
+#[test]
+fn nor_is_one_that_the_token_of_a_queued_write_waits_for() {
+    let policy = json!({ "dependency": "api", "bulkhead": { "limit": 1, "queue": 1 } });
+    let (world, tab) = open(json!({ "auth": { "token": "fn:token" }, "defaults": policy }));
+    let (inner, renewal) = (tab.clone(), std::cell::OnceCell::new());
+    tab.define_async("fn:token", move |_| {
+        let renewal = renewal.get_or_init(|| inner.start(ask("/token").policy(json!({ "auth": false })))).clone();
+        async move { Ok(json!(renewal.ended().await.gist)) }
+    });
+    let calls = [tab.start(ask("/a").policy(json!({ "auth": false }))), tab.start("POST /a")];
+    assert_eq!(gists(&calls), ["200", "200"]);
+    assert_eq!(world.server.headers("authorization"), ["-", "-", "Bearer 200"]);
+}

@@ -48,7 +48,7 @@ pub fn applies(call: &Call) -> bool {
     call.plan.auth && call.config.trusts(&call.request.url) && !call.has_own_authorization()
 }
 
-/// Whether calls that hold a slot wait for a token, which may be waiting for this call.
+/// Whether calls wait for a token, which may be waiting for this call.
 pub fn may_be_awaited(call: &Call) -> bool {
     !call.plan.auth && call.dependency.awaiting_token.held() > 0
 }
