@@ -6,7 +6,7 @@ use super::{
     settling::settle,
     value::member,
 };
-use js_sys::{Array, Promise};
+use js_sys::{Array, Function, Promise};
 use std::cell::RefCell;
 use wasm_bindgen::prelude::*;
 use web_sys::{IdbDatabase, IdbObjectStore, IdbRequest, IdbTransaction};
@@ -61,26 +61,18 @@ impl Database {
 
     fn open(&self) -> Result<Promise, JsValue> {
         let request = indexed_db().ok_or(JsValue::UNDEFINED)?.open_with_u32(&self.name, 1)?;
-        // A handler that may never run must not hold its target: no collector sees a cycle that passes through wasm.
-        let stores = self.stores;
-        let create_stores = Closure::once_into_js(move |event: JsValue| {
-            let database: IdbDatabase = member(&member(&event, "target"), "result").unchecked_into();
+        let (stores, (opening, resolve, reject)) = (self.stores, deferred());
+        request.set_onupgradeneeded(Some(&handler(Box::new(move |request| {
+            let database: IdbDatabase = member(request, "result").unchecked_into();
             stores.iter().for_each(|store| drop(database.create_object_store(store)));
-        });
-        request.set_onupgradeneeded(Some(create_stores.unchecked_ref()));
-        let ((opening, resolve, reject), finished) = (deferred(), request.clone());
-        let finish = Closure::once_into_js(move |event: JsValue| {
-            let database: IdbDatabase = finished.result().unwrap_or_default().unchecked_into();
-            if database.is_undefined() {
-                return tell(&reject, &event);
-            }
+        }))));
+        request.set_onsuccess(Some(&handler(Box::new(move |request| {
+            let database: IdbDatabase = member(request, "result").unchecked_into();
             // Never stand in the way of a newer release, or of a user who clears the site's data.
-            let give_way = Closure::once_into_js(|event: JsValue| close(&member(&event, "target")));
-            database.set_onversionchange(Some(give_way.unchecked_ref()));
+            database.set_onversionchange(Some(&handler(Box::new(close))));
             tell(&resolve, &database);
-        });
-        request.set_onsuccess(Some(finish.unchecked_ref()));
-        request.set_onerror(Some(finish.unchecked_ref()));
+        }))));
+        request.set_onerror(Some(&handler(Box::new(move |_| tell(&reject, &JsValue::UNDEFINED)))));
         self.opening.replace(Some(opening.clone()));
         Ok(opening)
     }
@@ -91,6 +83,11 @@ impl Database {
             when_settled(&opening, &close, &close);
         }
     }
+}
+
+/// `react` is given the event's target. To hold that, or its event, would make a cycle through wasm, which no collector sees.
+fn handler(react: Box<dyn Fn(&JsValue)>) -> Function {
+    Closure::<dyn Fn(JsValue)>::new(move |event| react(&member(&event, "target"))).into_js_value().unchecked_into()
 }
 
 fn close(database: &JsValue) {
