@@ -4,7 +4,8 @@ export async function report(source, args) {
     const action = new Function(`return (${source})`)();
     return JSON.stringify({ value: await action(...JSON.parse(args)) });
   } catch (error) {
-    return JSON.stringify({ thrown: `${error}\n${error?.stack ?? ''}` });
+    const causes = [error, error?.cause].filter((cause, depth) => depth === 0 || cause instanceof Error);
+    return JSON.stringify({ thrown: causes.map((cause) => `${cause}\n${cause?.stack ?? ''}`).join('\nCaused by ') });
   }
 }
 
