@@ -187,6 +187,17 @@ fn a_probe_that_hangs_makes_way_for_the_next() {
 }
 
 #[test]
+fn a_probe_has_five_seconds_however_short_its_attempt_limit() {
+    let (world, tab) = due_for_a_probe();
+    world.server.script("/a", [hang(), ok()]);
+    let _hung = tab.start(ask("/a").policy(json!({ "timeout": { "attempt": "1s" }, "retry": false })));
+    world.wait(4.9 * SECOND);
+    assert_eq!(tab.heard("breaker", "state"), ["open", "half-open"]);
+    world.wait(0.2 * SECOND);
+    assert_eq!(tab.heard("breaker", "state"), ["open", "half-open", "open"]);
+}
+
+#[test]
 fn a_probe_that_hangs_offline_makes_way_and_does_not_count() {
     let (world, tab) = due_for_a_probe();
     world.server.script("/a", [hang()]);
