@@ -112,3 +112,10 @@ scenario('a saved copy comes before a fallback, and a fallback is never saved', 
     ['fallback', 'fallback', 'network', 'cache'],
   );
 });
+
+scenario("a rule that names no method can turn a write's fallback off", async ({ server, tab }) => {
+  server.route('/shop/*', { status: 503 });
+  await tab.useClient({ endpoints: { 'POST /shop/*': { fallback: 'discard' }, '/shop/pay': { fallback: false } } });
+  has(await tab.fetch('/shop/track', { method: 'POST' }), { status: 204, source: 'fallback' });
+  has(await tab.fetch('/shop/pay', { method: 'POST' }), { status: 503, source: 'network' });
+});

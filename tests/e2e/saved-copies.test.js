@@ -217,6 +217,16 @@ scenario('a redirect to a sign-in page does not replace a copy that came directl
   has(await tab.fetch('/data'), { text: 'good', source: 'cache' });
 });
 
+scenario('a sign-in page that comes with no redirect does not replace a copy either', async ({ server, tab }) => {
+  const page = { body: '<p>Please sign in', headers: { 'content-type': 'text/html' } };
+  server.route('/data', [{ json: 'good' }, page, OUTAGE]);
+  await tab.useClient(saving());
+  await tab.json('/data');
+  has(await tab.fetch('/data'), { text: page.body });
+  await tab.event('storage', { reason: 'html' });
+  has(await tab.json('/data'), { data: 'good', source: 'cache' });
+});
+
 scenario('in localStorage a body counts as long as it is when escaped', async (stage) => {
   const { server, tab } = stage;
   await tab.useClient(saving({ storage: 'localstorage' }));
